@@ -1,0 +1,27 @@
+"""Entry point. Subcommands import what they need only when run, so that start-up is quick."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .. import __version__
+from ..errors import PairSegError
+
+SUBCOMMANDS: tuple[str, ...] = ()
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="pairseg", description="Find ships in satellite images.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in SUBCOMMANDS:
+        import_module(f".{name}", __package__).add_parser(commands)
+    args = parser.parse_args(argv)
+    try:
+        return args.run(args)
+    except (PairSegError, OSError) as error:
+        print(f"pairseg: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

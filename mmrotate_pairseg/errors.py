@@ -1,0 +1,5 @@
+"""The error that users are meant to read."""
+
+
+class PairSegError(Exception):
+    """Bad input or a broken environment. The message names the cause and, if known, the remedy."""

@@ -1,0 +1,89 @@
+"""Conversions and transforms of rotated boxes."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+# Above float32 rounding, so that 89.99999 degrees and -90 degrees are one and the same box.
+_TOLERANCE = 1e-4
+_CORNER_SIGNS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
+
+
+def wrap_angle(angle: np.ndarray, period: float | np.ndarray = np.pi) -> np.ndarray:
+    """Bring angles into ``[-period/2, period/2)``."""
+    return angle - period * np.floor((angle + _TOLERANCE) / period + 0.5)
+
+
+def normalize(boxes: ArrayLike) -> np.ndarray:
+    """Give (N, 5) boxes of any side order and angle range their one ``le90`` encoding."""
+    x, y, w, h, angle = np.asarray(boxes, dtype=np.float64).reshape(-1, 5).T
+    period = np.where(np.abs(w - h) <= _TOLERANCE * w, np.pi / 2, np.pi)
+    angle = wrap_angle(angle + (h > w) * np.pi / 2, period)
+    return np.stack([x, y, np.maximum(w, h), np.minimum(w, h), angle], axis=1)
+
+
+def rotate(vectors: np.ndarray, angle: np.ndarray | float) -> np.ndarray:
+    """Turn (..., 2) vectors clockwise on screen: a box's angle maps its frame to the image's."""
+    cos, sin = np.cos(angle), np.sin(angle)
+    x, y = vectors[..., 0], vectors[..., 1]
+    return np.stack([x * cos - y * sin, x * sin + y * cos], axis=-1)
+
+
+def to_corners(boxes: np.ndarray) -> np.ndarray:
+    """(N, 5) boxes to (N, 4, 2) corners, clockwise on screen from the box's own top left."""
+    return boxes[:, None, :2] + rotate(_CORNER_SIGNS * boxes[:, None, 2:4], boxes[:, 4:])
+
+
+def enclose(outlines: Iterable[ArrayLike]) -> np.ndarray:
+    """The (N, 5) minimum-area boxes round N sets of (P, 2) points, given in any order."""
+    boxes = []
+    for outline in outlines:
+        points = np.asarray(outline, dtype=np.float64).reshape(-1, 2)
+        origin = points.min(axis=0)  # OpenCV works in float32, too coarse far out in a scene
+        (x, y), (w, h), degrees = cv2.minAreaRect((points - origin).astype(np.float32))
+        boxes.append((x + origin[0], y + origin[1], w, h, np.radians(degrees)))
+    return normalize(boxes)
+
+
+def envelopes(boxes: np.ndarray) -> np.ndarray:
+    """The (N, 4) horizontal rectangles ``x1, y1, x2, y2`` round (N, 5) boxes."""
+    corners = to_corners(boxes)
+    return np.concatenate([corners.min(axis=1), corners.max(axis=1)], axis=1)
+
+
+def transform(boxes: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Move (N, 5) boxes by a (2, 3) affine map.
+
+    The long axis is mapped exactly and the area follows the map, so unequal scales tilt a box
+    the right way: stretching y by 4/3 takes 45 degrees to 53.
+    """
+    linear = matrix[:, :2]
+    axes = np.stack([np.cos(boxes[:, 4]), np.sin(boxes[:, 4])], axis=1) @ linear.T
+    stretch = np.hypot(*axes.T)
+    length = boxes[:, 2] * stretch
+    beam = boxes[:, 3] * abs(np.linalg.det(linear)) / stretch
+    centres = boxes[:, :2] @ linear.T + matrix[:, 2]
+    return normalize(np.column_stack([centres, length, beam, np.arctan2(axes[:, 1], axes[:, 0])]))
+
+
+def rescale(boxes: np.ndarray, x_scale: float, y_scale: float) -> np.ndarray:
+    """(N, 5) boxes as they lie after their image is resized."""
+    return transform(boxes, np.array([[x_scale, 0, 0], [0, y_scale, 0]]))
+
+
+def shorten_to(boxes: np.ndarray, window: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Shorten (N, 5) boxes to where their keel lies in the window ``x1, y1, x2, y2``.
+
+    Returns the boxes and the (N,) share of each length that is left, 0 for a box outside.
+    """
+    low, high = np.reshape(window, (2, 2))
+    keel = rotate(boxes[:, 2:4] * [1, 0], boxes[:, 4])
+    keel[keel == 0] = 1e-9
+    crossings = np.stack([low - boxes[:, :2], high - boxes[:, :2]]) / keel
+    start = crossings.min(axis=0).max(axis=1).clip(-0.5, 0.5)
+    end = crossings.max(axis=0).min(axis=1).clip(-0.5, 0.5)
+    share = (end - start).clip(0)
+    centres = boxes[:, :2] + keel * ((start + end) / 2)[:, None]
+    return normalize(np.column_stack([centres, boxes[:, 2] * share, boxes[:, 3:]])), share
