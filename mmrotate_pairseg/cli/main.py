@@ -1,6 +1,7 @@
 """Entry point. Subcommands import what they need only when run, so that start-up is quick."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -8,7 +9,7 @@ from importlib import import_module
 from .. import __version__
 from ..errors import PairSegError
 
-SUBCOMMANDS: tuple[str, ...] = ()
+SUBCOMMANDS = ("detect", "data", "train", "evaluate", "export", "setup", "doctor")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -18,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name in SUBCOMMANDS:
         import_module(f".{name}", __package__).add_parser(commands)
     args = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # any file name must print on any console
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return args.run(args)
     except (PairSegError, OSError) as error:

@@ -34,10 +34,20 @@ class Curve:
         return float(f1.max()), float(self.scores[f1.argmax()])
 
 
-def curve(matches: Matches, min_iou: float, label: int | None = None) -> Curve:
-    """The precision-recall curve of one class, or of all classes pooled."""
+def curve(
+    matches: Matches,
+    min_iou: float,
+    label: int | None = None,
+    lengths: tuple[float, float] = (0, np.inf),
+) -> Curve:
+    """The precision-recall curve of one class, or of all classes pooled.
+
+    Ships outside the range of ``lengths`` count neither way, nor do false alarms outside it.
+    """
     hit, false_alarm = matches.outcomes(min_iou)
-    rows, ships = hit | false_alarm, ~matches.truth.difficult
+    ships = ~matches.truth.difficult & within(matches.truth.boxes, lengths)
+    rows = false_alarm & within(matches.found.boxes, lengths)
+    rows[hit] = ships[matches.ship[hit]]
     if label is not None:
         rows &= matches.found.labels == label
         ships &= matches.truth.labels == label
@@ -68,6 +78,10 @@ def summarize(matches: Matches) -> dict[str, float]:
         "best_F1": f1,
         "best_F1_score": threshold,
     }
+
+
+def within(boxes: np.ndarray, lengths: tuple[float, float]) -> np.ndarray:
+    return (boxes[:, 2] >= lengths[0]) & (boxes[:, 2] < lengths[1])
 
 
 def mean(values: np.ndarray) -> float:

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SMOKE := configs/pairseg/pairseg_r18_smoke.py
+
+.PHONY: demo smoke test lint stack
+
+# Detects ships with the shipped model, in IMAGE or else in a generated harbour. Needs no torch.
+demo: .venv/installed
+	@$(if $(IMAGE),,$(BIN)/python tools/generate_harbour.py work_dirs/demo/generated_harbour.jpg)
+	$(BIN)/pairseg detect "$${IMAGE:-work_dirs/demo/generated_harbour.jpg}" --draw --out work_dirs/demo
+	@ls work_dirs/demo/*.ships.jpg
+
+# Trains and tests the paper's detector through mim, on generated harbours.
+smoke: stack
+	$(BIN)/mim train onedl-mmrotate $(SMOKE) --work-dir work_dirs/smoke
+	$(BIN)/mim test onedl-mmrotate $(SMOKE) --checkpoint "$$(cat work_dirs/smoke/last_checkpoint)" \
+		--work-dir work_dirs/smoke --show-dir work_dirs/smoke/pictures
+	@ls work_dirs/smoke/pictures/*
+
+test: stack
+	$(BIN)/pytest
+
+lint: stack
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+stack: .venv/stack
+
+.venv/installed: pyproject.toml
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/stack: .venv/installed mmrotate_pairseg/stack/packages.py
+	$(BIN)/pairseg setup
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@

@@ -1,0 +1,62 @@
+# How Quad is trained and scored on any data set. The sets' own files add where the data is.
+train_dataloader = dict(
+    batch_size=16,
+    num_workers=0,
+    sampler=dict(type="DefaultSampler", shuffle=True),
+    dataset=dict(
+        type="ShipCrops",
+        dataset=dict(type="ShipDataset"),
+        per_epoch=3200,
+        size=256,
+        lengths=(85, 275),
+        mosaic_lengths=(28, 125),
+        mosaic=0.4,
+        max_zoom=1.4,
+        background=0.15,
+        background_zoom=(0.35, 1.3),
+        raft=0.15,
+        colour=1.0,
+    ),
+)
+val_dataloader = dict(
+    batch_size=1,
+    num_workers=0,
+    sampler=dict(type="DefaultSampler", shuffle=False),
+    dataset=dict(
+        type="ShipDataset",
+        test_mode=True,
+        pipeline=[
+            dict(type="LoadShipImage"),
+            dict(type="mmdet.LoadAnnotations", box_type="qbox"),
+            dict(type="ConvertBoxType", box_type_mapping=dict(gt_bboxes="rbox")),
+            dict(
+                type="mmdet.PackDetInputs",
+                meta_keys=("img_id", "img_path", "ori_shape", "img_shape", "scale_factor"),
+            ),
+        ],
+    ),
+)
+test_dataloader = val_dataloader
+
+train_cfg = dict(type="EpochBasedTrainLoop", max_epochs=25, val_interval=25)
+optim_wrapper = dict(
+    type="OptimWrapper",
+    optimizer=dict(type="MuonAdamW", lr=2e-3, weight_decay=0.05),
+    paramwise_cfg=dict(
+        custom_keys={"neck.blocks": dict(lr_mult=2), "neck.head": dict(lr_mult=3, decay_mult=0)},
+        norm_decay_mult=0,
+        bias_decay_mult=0,
+    ),
+    clip_grad=dict(max_norm=20),
+)
+param_scheduler = [
+    dict(type="LinearLR", by_epoch=False, start_factor=0.05, end=30),
+    dict(
+        type="LinearLR",
+        start_factor=1,
+        end_factor=0.01,
+        begin=5,
+        convert_to_iter_based=True,
+        end=25,
+    ),
+]

@@ -1,0 +1,58 @@
+_encoder = dict(type="TimmBackbone", model_name="mobilenetv4_conv_small.e2400_r224_in1k")
+
+model = dict(
+    type="PairSegQuad",
+    reductions=(1, 3),
+    data_preprocessor=dict(
+        type="mmdet.DetDataPreprocessor",
+        mean=[123.675, 116.28, 103.53],
+        std=[58.395, 57.12, 57.375],
+        bgr_to_rgb=True,
+        pad_size_divisor=32,
+        boxtype2tensor=False,
+    ),
+    backbone=dict(
+        **_encoder,
+        out_layers=("blocks.0", "blocks.1", "blocks.2", "blocks.3.3"),
+        frozen_layers=("conv_stem", "bn1"),
+    ),
+    neck=dict(
+        type="PairSegNeck",
+        in_channels=(32, 64, 96, 128),
+        out_channels=32,
+        blocks=[
+            dict(type="SeparableBlock", kernels=(3,)),
+            dict(type="SeparableBlock", kernels=(3, 3)),
+            dict(type="SeparableBlock", kernels=(3, 3, 3)),
+            dict(type="SeparableBlock", kernels=(5, 3)),
+        ],
+        head=dict(type="VoteHead"),
+        skip_gain=0.2,
+    ),
+    rpn_head=dict(
+        type="VoteAnchorGenerator",
+        stride=4,
+        loss_weights=dict(centre=2.0, ship=1.0, part=0.3, vote=1.0),
+    ),
+    roi_head=dict(
+        type="ChipRoIHead",
+        bbox_roi_extractor=dict(type="ChipRoIExtractor", size=(128, 48), context=(1.4, 2.2)),
+        bbox_head=dict(
+            type="ChipBBoxHead",
+            backbone=dict(**_encoder, out_layers=("blocks.2",), frozen_layers=("conv_stem", "bn1")),
+            in_features=96 * 8 * 3,
+            hidden=192,
+            num_classes=1,
+        ),
+        loss_weights=dict(cls=8.0, bbox=3.0),
+    ),
+    train_cfg=dict(
+        rpn=dict(min_score=0.1, centroid_weight=0.5, max_seeds=16),
+        rcnn=dict(per_image=6, jitter=(0.12, 0.25, 0.2, 0.25, 0.25), pos_iou=0.3),
+    ),
+    test_cfg=dict(
+        rpn=dict(min_score=0.15, centroid_weight=0.5),
+        merge=dict(max_length=320, max_iou=0.5, max_inside=1.0),
+        rcnn=dict(rounds=2, anchor_weight=0.4, min_score=0.05, max_iou=0.3, max_inside=0.7),
+    ),
+)

@@ -1,0 +1,16 @@
+custom_imports = dict(imports=["mmrotate_pairseg.plugin"])
+default_scope = "mmrotate"
+
+default_hooks = dict(
+    logger=dict(type="LoggerHook", interval=50),
+    checkpoint=dict(type="CheckpointHook", interval=1, max_keep_ckpts=2),
+    visualization=dict(type="ShipPictureHook"),
+)
+env_cfg = dict(mp_cfg=dict(opencv_num_threads=0), dist_cfg=dict(backend="nccl"))
+log_processor = dict(window_size=50)
+randomness = dict(seed=0)
+
+val_cfg = dict(type="ValLoop")
+test_cfg = dict(type="TestLoop")
+val_evaluator = dict(type="ShipMetric")
+test_evaluator = dict(type="ShipMetric")

@@ -1,0 +1,18 @@
+import argparse
+
+
+def add_parser(commands: argparse._SubParsersAction) -> None:
+    summary = "say what is wrong with the training stack, and how to mend it"
+    commands.add_parser("doctor", help=summary, description=summary).set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from ..stack import packages
+    from ..stack.diagnosis import diagnose
+
+    toolboxes = [name for module in packages.FAMILIES for name in packages.providers(module)]
+    for name in ("torch", "torchvision", *toolboxes):
+        print(f"{name:20}{packages.version(name) or 'not installed'}")
+    problems = diagnose()
+    print(*problems or ["The training stack works."], sep="\n")
+    return 1 if problems else 0

@@ -1,0 +1,46 @@
+import argparse
+import shlex
+from pathlib import Path
+
+from .options import add_class_options
+
+
+def add_parser(commands: argparse._SubParsersAction) -> None:
+    summary = "fine-tune a model on a labelled folder; run it again to resume"
+    parser = commands.add_parser("train", help=summary, description=summary)
+    parser.set_defaults(run=run)
+    add = parser.add_argument
+    add("root", type=Path)
+    add(
+        "--model", default="optical", help="start from optical (default), sar or an exported folder"
+    )
+    add("--out", type=Path, help="default: work_dirs/ and the root's name")
+    add("--epochs", type=int, default=16, help="of 800 crops each (default: 16)")
+    add("--seed", type=int, default=0, help="also decides the split, if the folder has none")
+    add("--cfg-options", nargs="+", default=[], metavar="KEY=VALUE", help="change the config")
+    add_class_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from ..stack.diagnosis import require_stack
+
+    require_stack()
+    from ..files import write_atomically
+    from ..inference.export import export_model
+    from ..plugin.engine.finetune import CONFIG, finetune, make_config
+    from ..reports.figures import format_figures
+    from ..reports.page import render_page
+    from ..scoring.precision import summarize
+
+    out = args.out or Path("work_dirs", args.root.resolve().name)
+    config = make_config(
+        args.root, args.model, args.classes, args.merge, args.epochs, args.seed, args.cfg_options
+    )
+    best = finetune(config, out)
+    evaluation = export_model(out / CONFIG, best, out / "model", score=None)
+    assert evaluation is not None
+    write_atomically(out / "report.html", render_page(evaluation, f"{out.name} on val"))
+    print(f"On val:\n{format_figures(summarize(evaluation.matches))}")
+    print(f"The report is {out / 'report.html'}, and the best checkpoint {best}.")
+    print(f"To use the model: pairseg detect IMAGE --model {shlex.quote(str(out / 'model'))}")
+    return 0

@@ -1,0 +1,155 @@
+"""Many images to many result files, on this machine or a Dask cluster."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from pathlib import Path
+
+from tqdm import tqdm
+
+from .. import __version__
+from ..errors import PairSegError
+from ..geometry.boxes import rescale
+from ..imagery.drawing import draw_detections, encode_picture
+from ..imagery.rasters import IMAGE_SUFFIXES, open_scene
+from ..imagery.scenes import overview
+from ..labels.layout import walk
+from ..model_folder import find_model
+from .detector import ShipDetector
+from .output_folder import OutputFolder
+from .outputs import FORMATS
+
+PICTURE_ENDING = ".ships.jpg"
+_PICTURE_SIDE = 4096
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to do with each image. ``detector`` holds the arguments of ``ShipDetector``."""
+
+    detector: tuple[tuple[str, object], ...]
+    format: str | None
+    draw: bool
+    out: Path
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """An image's ship count and files, keyed by what follows the stem; or why it failed."""
+
+    image: Path
+    ships: int = 0
+    files: dict[str, bytes] = field(default_factory=dict)
+    error: str | None = None
+
+
+@dataclass
+class Summary:
+    images: int = 0
+    resumed: int = 0
+    ships: int = 0
+    failed: int = 0
+
+
+def find_images(inputs: Sequence[Path]) -> list[Path]:
+    """The files given, and the images anywhere under the folders given."""
+    images = []
+    for path in inputs:
+        found = [path]
+        if path.is_dir():
+            found = [file for file in walk(path) if file.suffix.lower() in IMAGE_SUFFIXES]
+            found = [file for file in found if not file.name.endswith(PICTURE_ENDING)]
+        if not found:
+            raise PairSegError(f"{path}: no images in this folder")
+        images += found
+    return list(dict.fromkeys(Path(os.path.abspath(image)) for image in images))
+
+
+def run_batch(images: Sequence[Path], job: Job, overwrite: bool, scheduler: str | None) -> Summary:
+    """Go on past bad images, naming each; stop at once if results cannot be written."""
+    _detector.cache_clear()
+    _detector(job.detector)  # so that bad settings fail once, not for each image
+    folder, summary = OutputFolder(job.out, overwrite), Summary()
+    stems, settings = folder.assign_stems(images), _settings(job)
+    keys = {image: f"{settings} {_version(image)}" for image in images}
+    waiting = []
+    for image in images:
+        if stems[image] != image.stem:
+            tqdm.write(f"{image}: another image has this name, so its results are {stems[image]}.*")
+        if (ships := folder.finished(image, keys[image])) is None:
+            waiting.append(image)
+        else:
+            summary.resumed += 1
+            summary.ships += ships
+    work = partial(process, job)
+    outcomes = _on_cluster(work, waiting, scheduler) if scheduler else map(work, waiting)
+    for outcome in tqdm(outcomes, total=len(waiting), unit="image", disable=None, leave=False):
+        image = outcome.image
+        try:
+            if outcome.error:
+                raise PairSegError(outcome.error)
+            folder.save(image, stems[image], keys[image], outcome.ships, outcome.files)
+        except PairSegError as error:
+            tqdm.write(f"pairseg: {error}", file=sys.stderr)
+            summary.failed += 1
+        else:
+            summary.images += 1
+            summary.ships += outcome.ships
+    return summary
+
+
+def process(job: Job, image: Path) -> Outcome:
+    detector = _detector(job.detector)
+    progress = partial(tqdm, unit="window", disable=None, leave=False, delay=1)
+    try:
+        with open_scene(image, detector.bands) as scene:
+            ships = detector.search(scene, progress)
+            ending, write = FORMATS[job.format or ("geojson" if ships.georeference else "json")]
+            files = {
+                ending: write(ships, Path(os.path.relpath(image, job.out)).as_posix()).encode()
+            }
+            if job.draw:
+                picture, scales = overview(scene, _PICTURE_SIDE)
+                draw_detections(picture, replace(ships, boxes=rescale(ships.boxes, *scales)))
+                files[PICTURE_ENDING] = encode_picture(picture)
+    except Exception as error:  # whatever one image does to a decoder, the batch goes on
+        message = str(error) or type(error).__name__
+        return Outcome(image, error=message if str(image) in message else f"{image}: {message}")
+    return Outcome(image, len(ships), files)
+
+
+@lru_cache(maxsize=1)
+def _detector(arguments: tuple) -> ShipDetector:
+    return ShipDetector(**dict(arguments))
+
+
+def _settings(job: Job) -> str:
+    """Everything but the image that decides a result, the model's own files included."""
+    model = str(dict(job.detector)["model"])
+    files = [Path(model)] if model.endswith(".pth") else sorted(find_model(model).iterdir())
+    return repr((__version__, job.detector, job.format, job.draw, max(map(_version, files))))
+
+
+def _version(path: Path) -> tuple[int, int]:
+    try:
+        status = path.stat()
+    except OSError:
+        return 0, 0  # reported when the file is opened
+    return status.st_mtime_ns, status.st_size
+
+
+def _on_cluster(work: partial, images: Sequence[Path], scheduler: str) -> Iterator[Outcome]:
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError as error:
+        raise PairSegError("--scheduler needs Dask; run: pip install distributed") from error
+    with Client(scheduler) as client:
+        pending = dict(zip(client.map(work, images, pure=False), images, strict=True))
+        for future in as_completed(list(pending)):
+            image = pending.pop(future)
+            try:
+                yield future.result()
+            except KilledWorker:
+                yield Outcome(image, error=f"{image}: every worker that tried it died")

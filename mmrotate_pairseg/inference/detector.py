@@ -1,0 +1,113 @@
+"""The Python interface."""
+
+from collections.abc import Callable, Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from ..errors import PairSegError
+from ..geometry.detections import Detections
+from ..imagery.rasters import open_scene
+from ..imagery.scenes import ArrayScene, Scene, Window
+from ..model_folder import find_model
+from .onnx_runtime import OnnxRuntime
+from .ships import Ships
+from .tiling import TILINGS, Tiling, search_scene
+
+MIN_SCALE, MAX_SCALE = 0.01, 16
+_MAX_AUTOMATIC_SCALE = 3
+
+
+class Runtime(Protocol):
+    """A loaded model; ``score``, ``pixel_size`` and ``tiling`` are its defaults."""
+
+    classes: tuple[str, ...]
+    score: float
+    pixel_size: list[float] | None
+    tiling: Tiling
+
+    def plain_scale(self, size: tuple[int, int]) -> float:
+        """The scale for an image whose ground resolution is unknown."""
+
+    def search(self, pixels: np.ndarray, core: Window) -> Detections: ...
+
+
+class ShipDetector:
+    """Finds the ships in an image file or a BGR array of any size.
+
+    Args:
+        model: ``"optical"``, ``"sar"``, a folder from ``pairseg export`` or a ``.pth`` checkpoint.
+        scale: how much to enlarge the image for the network; 1.0 feeds it at its own size. By
+            default it follows the ground resolution, where that is known.
+        score: the lowest score to report; by default the model's best-F1 point.
+        device: ``"cpu"``, ``"cuda"`` or ``"cuda:N"``.
+        bands: a file's red, green and blue bands, or one grey band, counting from 1.
+        tiling: ``"whole-ships"`` or ``"paper"``; by default what suits the model.
+        threads: by default, one per core.
+    """
+
+    def __init__(
+        self,
+        model: str | PathLike = "optical",
+        scale: float | None = None,
+        score: float | None = None,
+        device: str = "cpu",
+        bands: Sequence[int] | None = None,
+        tiling: str | None = None,
+        threads: int | None = None,
+    ) -> None:
+        if scale is not None and not MIN_SCALE <= scale <= MAX_SCALE:
+            raise PairSegError(f"the scale must be from {MIN_SCALE} to {MAX_SCALE}, not {scale}")
+        if score is not None and not 0 <= score <= 1:
+            raise PairSegError(f"the score must be from 0 to 1, not {score}")
+        if tiling is not None and tiling not in TILINGS:
+            raise PairSegError(f"the tiling must be {' or '.join(TILINGS)}, not {tiling!r}")
+        self._runtime = _load(model if isinstance(model, str) else Path(model), device, threads)
+        self._tiling = TILINGS[tiling] if tiling else self._runtime.tiling
+        self.scale, self.bands, self.classes = scale, bands, self._runtime.classes
+        self.score = self._runtime.score if score is None else score
+
+    def __call__(self, image: str | PathLike | np.ndarray) -> Ships:
+        if isinstance(image, np.ndarray):
+            return self.search(ArrayScene(image))
+        with open_scene(Path(image), self.bands) as scene:
+            return self.search(scene)
+
+    def search(self, scene: Scene, progress: Callable[[Sequence], Iterable] = iter) -> Ships:
+        """The ships of an open scene; ``progress`` may wrap the list of windows, as tqdm does."""
+
+        def search(pixels: np.ndarray, core: Window) -> Detections:
+            found = self._runtime.search(pixels, core)
+            return found[found.scores >= self.score]
+
+        found = search_scene(scene, search, self._scales(scene), self._tiling, progress)
+        return Ships(
+            found.boxes, found.scores, found.labels, self.classes, scene.size, scene.georeference
+        )
+
+    def _scales(self, scene: Scene) -> tuple[float, float]:
+        """The x and y scales. From a georeference, they make pixels square and of a known size."""
+        if self.scale is not None:
+            return self.scale, self.scale
+        plain = self._runtime.plain_scale(scene.size)
+        if scene.georeference is None:
+            return plain, plain
+        metres = scene.georeference.pixel_size(scene.size[0] / 2, scene.size[1] / 2)
+        wanted = np.clip(metres.min() / plain, *self._runtime.pixel_size or (0, np.inf))
+        wanted = np.clip(wanted, metres.min() / _MAX_AUTOMATIC_SCALE, metres.min() / MIN_SCALE)
+        scales = (metres / wanted).clip(max=MAX_SCALE)
+        x, y = np.where(np.abs(scales - 1) < 0.03, 1, scales).tolist()  # not worth resampling
+        return x, y
+
+
+def _load(model: str | Path, device: str, threads: int | None) -> Runtime:
+    if Path(model).suffix != ".pth":
+        return OnnxRuntime(find_model(model), device, threads)
+    from ..stack.diagnosis import require_stack
+
+    require_stack()
+    from .torch_runtime import TorchRuntime
+
+    return TorchRuntime(Path(model), device, threads)

@@ -1,0 +1,57 @@
+"""A Quad checkpoint to a model folder, with the score threshold that suits its ``val`` split."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ..errors import PairSegError
+from ..files import write_atomically
+from ..model_folder import MANIFEST, Manifest
+from ..plugin.datasets.crops import read_truths
+from ..plugin.engine.checkpoints import load_detector
+from ..plugin.engine.onnx_export import export_files
+from ..plugin.models import PairSegQuad
+from ..reports.evaluation import Evaluation
+from ..scoring.matching import Matches
+from ..scoring.precision import summarize
+from .detector import ShipDetector
+
+
+def export_model(
+    config_path: Path, checkpoint: Path, out: Path, score: float | None
+) -> Evaluation | None:
+    """Write the folder. With no ``score``, first score the model on ``val``, and return that."""
+    config, model, classes = load_detector(checkpoint, config_path)
+    if not isinstance(model, PairSegQuad):
+        raise PairSegError(
+            f"only Quad models can be exported; run this one with: pairseg detect --model {checkpoint}"
+        )
+    manifest = Manifest(list(classes), score or 0, config.get("pixel_size"), config.model.to_dict())
+    files, evaluation = export_files(model), None
+    if score is None:
+        try:
+            paths, truths, _ = read_truths(config.val_dataloader.dataset)
+        except PairSegError as error:
+            raise PairSegError(
+                f"{error}\nThe val split sets the threshold; or give --score"
+            ) from error
+        with tempfile.TemporaryDirectory() as draft:
+            _write(Path(draft), files, manifest)
+            detector = ShipDetector(draft)
+        matches = Matches(
+            truths, [detector(path) for path in tqdm(paths, disable=None, leave=False)]
+        )
+        evaluation = Evaluation(matches, classes, [path.stem for path in paths], paths)
+        figures = summarize(matches)
+        manifest = replace(manifest, score=figures["best_F1_score"] if figures["best_F1"] else 0.5)
+    _write(out, files, manifest)
+    return evaluation
+
+
+def _write(folder: Path, files: dict[str, bytes], manifest: Manifest) -> None:
+    (folder / MANIFEST).unlink(missing_ok=True)  # half of two models must never pass for one
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    manifest.save(folder)

@@ -1,0 +1,60 @@
+"""An exported model: a folder of two ONNX networks, their torch weights and ``model.json``."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from .errors import PairSegError
+from .files import write_atomically
+
+FORMAT = 1
+SHIPPED = ("optical", "sar")
+MANIFEST, WEIGHTS = "model.json", "weights.safetensors"
+MAPS_NETWORK, CHIPS_NETWORK = "maps.onnx", "chips.onnx"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What ``model.json`` holds.
+
+    Attributes:
+        classes: the class names, by label.
+        score: the default score threshold.
+        pixel_size: the range of ground resolutions, in metres, that needs no resampling.
+        model: the ``model`` section of the config, which also sets what happens between networks.
+    """
+
+    classes: list[str]
+    score: float
+    pixel_size: list[float] | None
+    model: dict
+
+    def save(self, folder: Path) -> None:
+        write_atomically(
+            folder / MANIFEST, json.dumps({"format": FORMAT, **asdict(self)}, indent=1)
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        try:
+            content = json.loads(path.read_bytes())
+            if (version := content.pop("format")) > FORMAT:
+                raise PairSegError(
+                    f"{path}: format {version} is newer than this release reads ({FORMAT});"
+                    " upgrade mmrotate_pairseg"
+                )
+            return cls(**content)
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise PairSegError(f"{path}: damaged, or not from pairseg export ({error})") from error
+
+
+def find_model(model: str | Path) -> Path:
+    """The folder of a shipped model's name, or of an exported model."""
+    folder = Path(__file__).parent / "weights" / model if model in SHIPPED else Path(model)
+    if not (folder / MANIFEST).is_file():
+        raise PairSegError(
+            f"{model}: not a model. Give {' or '.join(SHIPPED)}, a folder made by pairseg export,"
+            " or a .pth checkpoint"
+        )
+    return folder

@@ -1,0 +1,43 @@
+"""The edge between mmdet's structures and the NumPy geometry."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from mmdet.structures.bbox import get_box_tensor
+from mmengine.structures import InstanceData
+from torch import Tensor
+
+from ..geometry.boxes import normalize
+from ..geometry.detections import Detections
+from ..scoring.matching import Truth
+
+
+def to_array(tensor: Tensor) -> np.ndarray:
+    """A tensor of any device and float type as float32."""
+    return tensor.detach().float().cpu().numpy()
+
+
+def boxes_of(instances: InstanceData | Mapping, key: str = "bboxes") -> np.ndarray:
+    """The (N, 5) normalised boxes of mmdet instances."""
+    return normalize(to_array(get_box_tensor(instances[key])))
+
+
+def to_truth(ships: InstanceData | Mapping, ignored: InstanceData | Mapping) -> Truth:
+    """A sample's ``gt_instances`` followed by its ``ignored_instances``, marked difficult."""
+    boxes = np.concatenate([boxes_of(ships), boxes_of(ignored)])
+    labels = torch.cat([ships["labels"], ignored["labels"]]).cpu().numpy()
+    return Truth(boxes, labels, np.arange(len(boxes)) >= len(ships["labels"]))
+
+
+def to_detections(instances: InstanceData | Mapping) -> Detections:
+    labels = instances["labels"].cpu().numpy()
+    return Detections(boxes_of(instances), to_array(instances["scores"]).astype(float), labels)
+
+
+def to_instances(found: Detections, device: torch.device) -> InstanceData:
+    return InstanceData(
+        bboxes=torch.as_tensor(found.boxes, dtype=torch.float32, device=device),
+        scores=torch.as_tensor(found.scores, dtype=torch.float32, device=device),
+        labels=torch.as_tensor(found.labels, device=device),
+    )

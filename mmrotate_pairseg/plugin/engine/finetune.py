@@ -1,0 +1,100 @@
+"""From a labelled folder to a trained checkpoint, through a config and the standard runner."""
+
+import argparse
+import os
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from mmengine import Config, DictAction
+
+from ...errors import PairSegError
+from ...files import write_atomically
+from ...labels.classes import ClassMap
+from ...labels.dataset import LabelSet, read_labels
+from ...model_folder import SHIPPED, Manifest, find_model
+from .checkpoints import SCHEME
+from .launch import build_runner
+
+CONFIG = "finetune.py"
+_VAL_SHARE = 0.2
+
+
+def configs_folder() -> Path:
+    """The configs of an installed package, or of the checkout."""
+    package = Path(__file__).parents[2]
+    shipped = package / ".mim" / "configs"
+    return shipped if shipped.is_dir() else package.parent / "configs"
+
+
+def make_config(
+    root: Path,
+    model: str,
+    classes: Sequence[str] | None,
+    merge: str | None,
+    epochs: int,
+    seed: int,
+    options: Sequence[str] = (),
+) -> Config:
+    """The fine-tuning recipe, filled in for a folder; ``options`` are ``KEY=VALUE`` changes."""
+    if epochs < 1:
+        raise PairSegError(f"--epochs must be at least 1, not {epochs}")
+    found, folder = read_labels(root), find_model(model)
+    if not found.classes:
+        raise PairSegError(f"{root}: the label files hold no objects")
+    class_map = ClassMap(found.classes, classes, merge)
+    data = dict(data_root=str(root.resolve()), classes=list(classes or found.classes), merge=merge)
+    train, val = (data | part for part in _splits(found, seed))
+
+    config = Config.fromfile(configs_folder() / "pairseg_quad" / "quad_finetune.py")
+    config.model = Manifest.load(folder).model
+    changes = {
+        "load_from": SCHEME + (model if model in SHIPPED else str(folder.resolve())),
+        "model.backbone.pretrained": False,
+        "model.roi_head.bbox_head.backbone.pretrained": False,
+        "model.roi_head.bbox_head.num_classes": len(class_map.names),
+        "train_dataloader.dataset.dataset": train,
+        "train_dataloader.num_workers": min(os.cpu_count() or 1, 8) * torch.cuda.is_available(),
+        "val_dataloader.dataset": val,
+        "test_dataloader.dataset": val,
+        "train_cfg": dict(max_epochs=epochs, val_interval=max(epochs // 4, 1)),
+        "param_scheduler.1": dict(begin=epochs // 4, end=epochs),
+        "randomness.seed": seed,
+    }
+    config.merge_from_dict(changes)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("options", nargs="*", action=DictAction)
+    config.merge_from_dict(parser.parse_args(options).options)
+    return config
+
+
+def finetune(config: Config, out: Path) -> Path:
+    """Train in ``out``, or go on with the run that is there; returns the best checkpoint."""
+    path, started = out / CONFIG, (out / "last_checkpoint").exists()
+    text = config.dump()
+    if started and (not path.exists() or path.read_text(encoding="utf-8") != text):
+        raise PairSegError(f"{out} holds a run with other settings or data; choose another --out")
+    write_atomically(path, text)
+    config = Config.fromfile(path)
+    config.work_dir = str(out)
+    if started:
+        config.load_from, config.resume = None, True
+    runner = build_runner(config)
+    runner.train()
+    # A run killed between its last checkpoint and that one's validation has no best to show.
+    best = max(out.glob("best_*.pth"), key=os.path.getmtime, default=None)
+    return best or out / f"epoch_{runner.max_epochs}.pth"
+
+
+def _splits(found: LabelSet, seed: int) -> tuple[dict, dict]:
+    """``ShipDataset`` arguments for training and validation. A test split serves as neither."""
+    if {"train", "val"} <= found.splits.keys():
+        return dict(split="train"), dict(split="val")
+    split = next((name for name in ("train", "trainval") if name in found.splits), None)
+    tested = [] if split else [record.stem for record in found.splits.get("test", [])]
+    stems = sorted({record.stem for record in found.select(split) if record.shapes} - set(tested))
+    if len(stems) < 2:
+        raise PairSegError(f"{found.root}: training and validation need an image with ships each")
+    held = sorted(random.Random(seed).sample(stems, max(round(_VAL_SHARE * len(stems)), 1)))
+    return dict(split=split, exclude=held + tested), dict(split=split, include=held)

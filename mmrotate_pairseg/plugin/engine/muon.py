@@ -1,0 +1,47 @@
+"""Muon for weight matrices and convolutions, AdamW for the rest."""
+
+import torch
+from mmrotate.registry import OPTIMIZERS
+from torch import Tensor
+
+_MIN_RANK = 16  # leaves depthwise filters and output layers to AdamW
+
+
+@OPTIMIZERS.register_module()
+class MuonAdamW(torch.optim.AdamW):
+    """Takes AdamW's arguments. ``torch.optim.Muon`` refuses convolutions and needs bfloat16.
+
+    Muon (Jordan et al., 2024) steps along the orthogonalised momentum. The step is scaled to
+    the size of a typical AdamW step, so that one learning rate serves both.
+    """
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            for weight in group["params"]:
+                if (
+                    weight.grad is None
+                    or min(len(weight), weight.numel() // len(weight)) < _MIN_RANK
+                ):
+                    continue
+                state, momentum = self.state[weight], group["betas"][0]
+                if not state:
+                    state.update(step=torch.tensor(0.0), exp_avg=torch.zeros_like(weight))
+                average = state["exp_avg"].lerp_(weight.grad, 1 - momentum)
+                update = _orthogonalize(weight.grad.lerp(average, momentum).flatten(1))
+                size = 0.2 * max(update.shape) ** 0.5
+                weight.mul_(1 - group["lr"] * group["weight_decay"])
+                weight.sub_(update.reshape(weight.shape), alpha=group["lr"] * size)
+                weight.grad = None  # so that AdamW passes it by
+        super().step()
+
+
+def _orthogonalize(matrix: Tensor) -> Tensor:
+    """Push all singular values toward 1 by five Newton-Schulz steps."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonalize(matrix.T).T
+    x = matrix / (matrix.norm() + 1e-7)
+    for _ in range(5):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x

@@ -1,0 +1,88 @@
+"""Quad's two networks as ONNX graphs that take uint8 BGR pixels, and its weights as safetensors."""
+
+import inspect
+import io
+import warnings
+
+import numpy as np
+import onnx
+import safetensors.torch
+import torch
+from onnx import helper, numpy_helper
+from torch import Tensor, nn
+
+from ...model_folder import CHIPS_NETWORK, MAPS_NETWORK, WEIGHTS
+from ..models import PairSegQuad
+
+
+class _Maps(nn.Module):
+    def __init__(self, model: PairSegQuad) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.model.neck(self.model.backbone(_normalized(images, self.model)))[-1]
+
+
+class _Chips(_Maps):
+    def forward(self, chips: Tensor, aspects: Tensor) -> Tensor:  # type: ignore[override]
+        return self.model.roi_head.bbox_head(_normalized(chips, self.model), aspects)
+
+
+def export_files(model: PairSegQuad) -> dict[str, bytes]:
+    """The binary files of a model folder. Filters are stored in 16 bits and computed in 32."""
+    width, height = model.roi_head.bbox_roi_extractor.size
+    images, chips = (
+        torch.zeros(2, *shape, 3, dtype=torch.uint8) for shape in ((64, 96), (height, width))
+    )
+    weights = {
+        name: (tensor.half() if tensor.ndim > 1 else tensor).contiguous()
+        for name, tensor in model.state_dict().items()
+    }
+    return {
+        MAPS_NETWORK: _graph(_Maps(model), {"images": images}, ["maps"], (0, 1, 2)),
+        CHIPS_NETWORK: _graph(
+            _Chips(model), {"chips": chips, "aspects": torch.ones(2)}, ["logits", "steps"], (0,)
+        ),
+        WEIGHTS: safetensors.torch.save(weights),
+    }
+
+
+def _normalized(pixels: Tensor, model: PairSegQuad) -> Tensor:
+    """(B, H, W, 3) uint8 BGR, as the data preprocessor would hand it on."""
+    preprocessor = model.data_preprocessor
+    return (pixels.permute(0, 3, 1, 2)[:, [2, 1, 0]].float() - preprocessor.mean) / preprocessor.std
+
+
+def _graph(
+    network: nn.Module, inputs: dict[str, Tensor], outputs: list[str], free_axes: tuple[int, ...]
+) -> bytes:
+    content = io.BytesIO()
+    traced = (
+        {"dynamo": False} if "dynamo" in inspect.signature(torch.onnx.export).parameters else {}
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the tracer's remarks on timm's assertions
+        torch.onnx.export(
+            network.eval(),
+            tuple(inputs.values()),
+            content,
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={name: {axis: f"axis{axis}" for axis in free_axes} for name in inputs},
+            opset_version=17,
+            **traced,
+        )
+    exported = onnx.load_from_string(content.getvalue())
+    _halve_filters(exported.graph)
+    return exported.SerializeToString()
+
+
+def _halve_filters(graph: onnx.GraphProto) -> None:
+    """ONNX Runtime folds the casts away when it loads the graph."""
+    for tensor in graph.initializer:
+        if tensor.data_type == onnx.TensorProto.FLOAT and np.prod(tensor.dims) > 1024:
+            name, half = tensor.name, numpy_helper.to_array(tensor).astype(np.float16)
+            tensor.CopyFrom(numpy_helper.from_array(half, f"{name}.half"))
+            cast = helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
+            graph.node.insert(0, cast)

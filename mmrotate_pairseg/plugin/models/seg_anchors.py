@@ -1,0 +1,116 @@
+"""The paper's first stage: paired segmentation in place of a region proposal network."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from mmdet.structures import DetDataSample, SampleList
+from mmdet.utils import InstanceList
+from mmengine.model import BaseModule
+from mmengine.structures import InstanceData
+from mmrotate.registry import MODELS
+from mmrotate.structures import RotatedBoxes
+from torch import Tensor
+
+from ...geometry.chips import perturb
+from ...geometry.detections import Detections
+from ...geometry.pairing import DIAGONALS, jitter, pair_parts
+from ...geometry.parts import label_parts
+from ..arrays import boxes_of, to_array, to_instances
+
+
+@MODELS.register_module()
+class SegAnchorGenerator(BaseModule):
+    """Turns the neck's four part maps into rotated anchors, and holds the loss on those maps.
+
+    Args:
+        diagonals: ``"tl-br"``, ``"tr-bl"`` or both: the parts that are trained and paired.
+        distance: the paper's d, in pixels.
+        angles, scales: the jitters, in degrees and as factors.
+        threshold: the probability above which a pixel belongs to a part.
+        loss_weight: the paper's lambda_p.
+        train_cfg: ``max_regions`` per part; ``gt_copies`` of each ship, perturbed by
+            ``gt_jitter``, and ``random_anchors`` join the anchors.
+        test_cfg: ``max_regions`` per part, and the ``num_anchors`` that jitters fill up to.
+
+    Labels come from real shapes where the samples have ``masks``, and else from the boxes.
+    """
+
+    def __init__(
+        self,
+        diagonals: Sequence[str],
+        distance: float,
+        angles: Sequence[float],
+        scales: Sequence[float],
+        threshold: float,
+        loss_weight: float,
+        train_cfg: dict | None,
+        test_cfg: dict,
+        num_classes: int = 1,
+    ) -> None:
+        super().__init__()
+        if not diagonals or not set(diagonals) <= set(DIAGONALS):
+            raise ValueError(f"diagonals must list some of {list(DIAGONALS)}, not {diagonals!r}")
+        self.diagonals, self.distance, self.threshold = diagonals, distance, threshold
+        self.angles, self.scales, self.loss_weight = angles, scales, loss_weight
+        self.train_cfg, self.test_cfg = train_cfg or {}, test_cfg
+
+    def loss_and_predict(
+        self, x: Sequence[Tensor], samples: SampleList, proposal_cfg: dict | None = None
+    ) -> tuple[dict[str, Tensor], InstanceList]:
+        parts = [part for diagonal in self.diagonals for part in DIAGONALS[diagonal]]
+        losses, proposals = [], []
+        for logits, sample in zip(_unpadded(x[-1], samples), samples, strict=True):
+            ships, shape = sample.gt_instances, (logits.shape[1], logits.shape[2])
+            masks = ships.masks.to_ndarray() if "masks" in ships else None
+            labels = label_parts(boxes_of(ships), shape, masks=masks)[1]
+            targets = torch.from_numpy(labels == np.reshape(parts, (-1, 1, 1))).to(logits.device)
+            losses.append(balanced_cross_entropy(logits[parts].float(), targets).sum())
+            anchors = self._anchors(logits, self.train_cfg["max_regions"], None)
+            proposals.append(_rotated(Detections.join([anchors, self._extras(sample)]), logits))
+        return {"loss_parts": self.loss_weight * torch.stack(losses).mean()}, proposals
+
+    def predict(
+        self, x: Sequence[Tensor], samples: SampleList, rescale: bool = False
+    ) -> InstanceList:
+        limits = self.test_cfg["max_regions"], self.test_cfg["num_anchors"]
+        return [_rotated(self._anchors(one, *limits), one) for one in _unpadded(x[-1], samples)]
+
+    def part_probabilities(self, maps: Tensor) -> Tensor:
+        """(B, 4, H, W), for pictures."""
+        return maps.sigmoid()
+
+    def _anchors(self, logits: Tensor, max_regions: int, total: int | None) -> Detections:
+        maps = to_array(logits.contiguous())
+        initial = pair_parts(maps, self.diagonals, self.distance, self.threshold, max_regions)
+        return jitter(initial, self.angles, self.scales, total)
+
+    def _extras(self, sample: DetDataSample) -> Detections:
+        """Anchors that keep the second stage learning while the maps give it nothing."""
+        settings, (height, width) = self.train_cfg, sample.img_shape[:2]
+        side = min(height, width)
+        low, high = (0, 0, side / 10, side / 50, -1.57), (width, height, side / 2, side / 10, 1.57)
+        strays = np.random.uniform(low, high, (settings["random_anchors"], 5))
+        ships = boxes_of(sample.gt_instances)
+        boxes = np.vstack([perturb(ships, settings["gt_copies"], settings["gt_jitter"]), strays])
+        return Detections.unlabelled(boxes, np.ones(len(boxes)))
+
+
+def balanced_cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+    """The paper's equation 2 per pixel, for each of K (H, W) logit maps and boolean targets."""
+    positives = targets.sum(dim=(1, 2), keepdim=True)
+    ratio = (targets[0].numel() - positives) / positives.clamp(min=1)
+    entropy = F.binary_cross_entropy_with_logits(logits, targets.float(), reduction="none")
+    return (entropy * torch.where(targets, ratio, 1)).mean(dim=(1, 2))
+
+
+def _unpadded(maps: Tensor, samples: SampleList) -> list[Tensor]:
+    shapes = [sample.img_shape for sample in samples]
+    return [one[:, : shape[0], : shape[1]] for one, shape in zip(maps, shapes, strict=True)]
+
+
+def _rotated(anchors: Detections, like: Tensor) -> InstanceData:
+    instances = to_instances(anchors, like.device)
+    instances.bboxes = RotatedBoxes(instances.bboxes, clone=False)
+    return instances

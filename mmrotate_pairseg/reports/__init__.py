@@ -1,0 +1,1 @@
+"""What people read: the check of a data set, and the scores of a detector."""

@@ -1,0 +1,1 @@
+"""Installing and checking the training stack: torch and OpenMMLab."""

@@ -1,0 +1,19 @@
+"""Ships configs/ and tools/ inside the package as .mim/, which is where mim looks for them."""
+
+import shutil
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_py import build_py
+
+
+class BuildWithMim(build_py):
+    def run(self) -> None:
+        super().run()
+        target = Path(self.build_lib, "mmrotate_pairseg", ".mim")
+        shutil.rmtree(target, ignore_errors=True)
+        for folder in ("configs", "tools"):
+            shutil.copytree(folder, target / folder, ignore=shutil.ignore_patterns("__pycache__"))
+
+
+setup(cmdclass={"build_py": BuildWithMim})

@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from mmrotate_pairseg.cli.main import main
+from mmrotate_pairseg.imagery.harbours import generate_harbour
+from mmrotate_pairseg.labels.dota import format_dota
+
+
+@pytest.fixture(scope="session")
+def checkout():
+    return Path(__file__).parents[1]
+
+
+@pytest.fixture
+def rng():
+    np.random.seed(0)
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def random_ships(rng):
+    def draw(count, extent=1000):
+        length = rng.uniform(40, 200, count)
+        centres, beam = rng.uniform(0, extent, (count, 2)), length / rng.uniform(3, 9, count)
+        return np.column_stack([centres, length, beam, rng.uniform(-1.57, 1.57, count)])
+
+    return draw
+
+
+@pytest.fixture(scope="session")
+def harbour():
+    """A generated BGR picture and its boxes."""
+    return generate_harbour(3, (640, 480), (110, 170), berths=4)
+
+
+@pytest.fixture(scope="session")
+def write_harbours():
+    def write(folder, seeds, size=(160, 128)):
+        """A DOTA folder: images/ and labelTxt/."""
+        for name in ("images", "labelTxt"):
+            (folder / name).mkdir(parents=True, exist_ok=True)
+        for seed in seeds:
+            image, boxes = generate_harbour(seed, size, (50, 80), berths=3)
+            cv2.imwrite(str(folder / "images" / f"h{seed}.png"), image)
+            text = format_dota(boxes, ["ship"] * len(boxes), [0] * len(boxes))
+            (folder / "labelTxt" / f"h{seed}.txt").write_text(text)
+        return folder
+
+    return write
+
+
+@pytest.fixture
+def pairseg(capsys, tmp_path, monkeypatch):
+    """Runs the command in ``tmp_path``; returns its exit status and all that it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        return status, printed.out + printed.err
+
+    return run

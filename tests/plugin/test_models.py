@@ -1,0 +1,138 @@
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from mmrotate.structures import RotatedBoxes
+from numpy.testing import assert_allclose
+
+from mmrotate_pairseg.geometry import votes
+from mmrotate_pairseg.plugin.models import EnvelopeCoder, HorizontalEnvelopeRoIExtractor
+from mmrotate_pairseg.plugin.models.seg_anchors import balanced_cross_entropy
+from mmrotate_pairseg.plugin.models.vote_anchors import map_losses
+from mmrotate_pairseg.scoring.matching import Truth
+
+BOTH = ("pairseg_r18_smoke", "quad_tiny_hrsc")
+CONFIGS = [
+    path.stem
+    for path in sorted(Path(__file__).parents[2].glob("configs/pairseg*/*.py"))
+    if path.stem != "quad_finetune"  # has no model until `pairseg train` gives it one
+]
+
+
+def train_step(model, batch):
+    """The losses, after checking that they are finite and reach every weight, as DDP needs."""
+    losses = model.train()(**model.data_preprocessor(batch, True), mode="loss")
+    total = model.parse_losses(losses)[0]
+    assert total.isfinite()
+    total.backward()
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    assert all(weight.grad is not None and weight.grad.isfinite().all() for weight in weights)
+    return losses
+
+
+@torch.no_grad()
+def predict(model, batch):
+    return model.eval().test_step(batch)
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_every_config_takes_a_training_step_and_a_test_step(build, make_batch, name):
+    model = build(name)
+    assert train_step(model, make_batch((96, 64)))["loss_cls"] > 0
+    [result] = predict(model, make_batch((96, 64)))
+    assert result.pred_instances.bboxes.shape[1:] == result.anchors.bboxes.shape[1:] == (5,)
+
+
+@pytest.mark.parametrize("name", BOTH)
+@pytest.mark.parametrize("berths", [0, 3])
+def test_a_batch_of_unequal_images_with_or_without_ships(build, make_batch, name, berths):
+    model, sizes = build(name), [(150, 70), (64, 101)]
+    assert (train_step(model, make_batch(*sizes, berths=berths))["loss_bbox"] > 0) == (berths > 0)
+    assert len(predict(model, make_batch(*sizes))) == 2
+
+
+@pytest.mark.parametrize("name", BOTH)
+def test_autocast_trains_and_tests(build, make_batch, name):
+    model = build(name)
+    with torch.autocast("cpu", torch.bfloat16):
+        train_step(model, make_batch((64, 64), (64, 64)))
+        assert predict(model, make_batch((64, 64)))[0].pred_instances.bboxes.dtype == torch.float32
+
+
+def odd_maps(kind, shape):
+    maps = torch.full(shape, -9.0)
+    if kind == "noise":
+        return 5 * torch.randn(shape) - 3
+    if kind == "one pixel":
+        maps[..., 5, 5] = 9
+    if kind == "collinear":
+        maps[..., 5, :] = 9
+    return maps
+
+
+@pytest.mark.parametrize("name", BOTH)
+@pytest.mark.parametrize("kind", ["noise", "one pixel", "collinear", "blank"])
+def test_odd_maps_give_finite_losses_and_boxes(build, make_batch, name, kind):
+    model = build(name)
+    model.neck.head.register_forward_hook(lambda _, __, maps: 0 * maps + odd_maps(kind, maps.shape))
+    train_step(model, make_batch((128, 96)))
+    [result] = predict(model, make_batch((128, 96)))
+    assert result.pred_instances.bboxes.isfinite().all()
+    assert (len(result.anchors) == 0) == (kind == "blank")
+
+
+def test_results_return_to_the_original_image(build, make_batch):
+    model, batch = build("pairseg_r18_smoke"), make_batch((128, 96))
+    model.neck.head.register_forward_hook(lambda _, __, maps: odd_maps("collinear", maps.shape))
+    batch["data_samples"][0].set_metainfo(dict(scale_factor=(0.5, 0.25)))
+    assert_allclose(predict(model, batch)[0].anchors.bboxes[0], [128, 22, 256, 4, 0], atol=1e-4)
+
+
+@pytest.mark.parametrize(("block", "stride"), [(1, 4), (2, 4), (3, 8), (4, 16)])
+def test_the_neck_magnifies_the_chosen_block(build, block, stride):
+    model = build("pairseg_r18_100k_hrsc", **{"model.neck.magnified_block": block})
+    features, parts = model.extract_feat(torch.zeros(1, 3, 64, 96))
+    assert features.shape == (1, 512, 64 // stride, 96 // stride)
+    assert parts.shape == (1, 4, 64, 96)
+
+
+def test_equation_2_weighs_positives_as_much_as_negatives():
+    targets = torch.tensor([[[True, False, False, False]], [[False] * 4]])
+    losses = balanced_cross_entropy(torch.zeros(2, 1, 4), targets)
+    assert_allclose(losses, [(3 + 3) / 4 * math.log(2), math.log(2)], rtol=1e-6)
+
+
+def test_the_extractor_takes_the_maximum_over_the_envelope_only():
+    features = torch.zeros(1, 1, 32, 32)
+    features[0, 0, 9, 22], features[0, 0, 2, 2] = 5, 9  # off the keel but in the envelope; outside
+    rois = torch.tensor([[0, 64, 64, 80, 8, math.pi / 4]])
+    pooled = HorizontalEnvelopeRoIExtractor(7, stride=4)([features], rois)
+    assert pooled.max() == pooled[0, 0, 0, 6] == 5
+
+
+def test_envelope_deltas_are_the_same_for_mirrored_anchors():
+    anchors = RotatedBoxes(torch.tensor([[50, 50, 80, 10, turn] for turn in (0.07, -0.07)]))
+    ships = RotatedBoxes(torch.tensor([[51, 50, 80, 12, 0.0]] * 2))
+    coder = EnvelopeCoder(angle_version="le90", edge_swap=True)
+    deltas = coder.encode(anchors, ships)
+    assert_allclose(deltas[0], deltas[1], atol=1e-5)
+    assert_allclose(coder.decode(anchors.tensor, deltas).tensor, ships.tensor, atol=1e-4)
+
+
+@pytest.mark.parametrize(("degrees", "forgiven"), [(88, True), (40, False)])
+def test_only_an_upright_ship_may_be_labelled_from_either_end(degrees, forgiven):
+    boxes = np.array([[32, 32, 50, 16, np.radians(degrees)]])
+    targets, maps = votes.cell_targets(boxes, (16, 16), 4), torch.zeros(1, votes.CHANNELS, 256)
+    maps[0, 2 + 3 - targets.parts.astype(int), targets.cells] = 20
+    truth = Truth(boxes, np.zeros(1, int), np.zeros(1, bool))
+    assert (map_losses(maps.view(1, -1, 16, 16), [truth], 4)["part"] < 1e-3) == forgiven
+
+
+def test_cells_on_difficult_ships_teach_nothing():
+    maps = torch.zeros(1, votes.CHANNELS, 8, 8, requires_grad=True)
+    truth = Truth(np.array([[16, 8, 32, 16, 0.0]]), np.zeros(1, int), np.ones(1, bool))
+    sum(map_losses(maps, [truth], 4).values()).backward()
+    assert not maps.grad[0, :, :4].any()
+    assert maps.grad[0, votes.SHIP, 4:].all()

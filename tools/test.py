@@ -1,0 +1,16 @@
+"""Score a checkpoint."""
+
+from mmrotate_pairseg.plugin.engine.launch import build_parser, build_runner, load_config
+
+if __name__ == "__main__":
+    parser = build_parser(__doc__)
+    parser.add_argument("checkpoint")
+    parser.add_argument(
+        "--show-dir", help="draw detections, part maps and anchors into this folder"
+    )
+    args = parser.parse_args()
+    config = load_config(args)
+    config.load_from = args.checkpoint
+    if args.show_dir:
+        config.default_hooks.visualization.test_out_dir = args.show_dir
+    build_runner(config).test()
