@@ -14,5 +14,5 @@ def run(args: argparse.Namespace) -> int:
     for name in ("torch", "torchvision", *toolboxes):
         print(f"{name:20}{packages.version(name) or 'not installed'}")
     problems = diagnose()
-    print(*problems or ["The training stack works."], sep="\n")
+    print("\n".join(map(str, problems)) or "The training stack works.")
     return 1 if problems else 0

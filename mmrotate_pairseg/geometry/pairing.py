@@ -32,7 +32,7 @@ def find_regions(logits: np.ndarray, threshold: float, limit: int) -> Regions:
     mask = logits > threshold
     count, labels = cv2.connectedComponents(mask.view(np.uint8))
     inside = np.flatnonzero(mask)
-    members = labels.ravel()[inside]
+    members = labels.ravel()[inside].astype(int)
     mass = np.bincount(members, logits.ravel()[inside] - threshold, count)
     if count > limit + 1:
         weak = np.ones(count, bool)

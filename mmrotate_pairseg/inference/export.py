@@ -26,7 +26,7 @@ def export_model(
     config, model, classes = load_detector(checkpoint, config_path)
     if not isinstance(model, PairSegQuad):
         raise PairSegError(
-            f"only Quad models can be exported; run this one with: pairseg detect --model {checkpoint}"
+            f"only Quad models can be exported; pairseg detect --model {checkpoint} runs this one"
         )
     manifest = Manifest(list(classes), score or 0, config.get("pixel_size"), config.model.to_dict())
     files, evaluation = export_files(model), None

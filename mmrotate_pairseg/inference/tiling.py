@@ -85,7 +85,8 @@ def _search_window(
 
     first, last = core_start == 0, core_end == scene.size
     centres, extents, slack = boxes[:, :2], envelopes(boxes), reach / factors
-    owned = (first | (centres >= core_start - slack)) & (last | (centres < core_end + slack))
     cut = (~first & (extents[:, :2] < start + 2)) | (~last & (extents[:, 2:] > end - 2))
+    slack = np.where(cut, 0, slack)  # the next window sees more of a stump in the margin
+    owned = (first | (centres >= core_start - slack)) & (last | (centres < core_end + slack))
     rows = owned.all(axis=1)
     return Detections(boxes, found.scores, found.labels)[rows], cut.any(axis=1)[rows]

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 from lxml import etree
+from lxml.etree import _Element as Element
 
 from ..errors import PairSegError
 from ..geometry.boxes import to_corners
 from .record import LabelledImage, Shape, base_name, points, reading, rectangle
 
-Element = etree._Element
 _NUMBERED = [f"{axis}{k}" for k in range(1, 5) for axis in "xy"]
 _NAMED = [
     f"{a}_{c}" for c in ("left_top", "right_top", "right_bottom", "left_bottom") for a in "xy"

@@ -1,7 +1,10 @@
+import multiprocessing.dummy
+
 import numpy as np
 import pytest
 import torch
 from mmrotate.evaluation import eval_rbbox_map
+from mmrotate.evaluation.functional import mean_ap
 
 from mmrotate_pairseg.geometry.chips import perturb
 from mmrotate_pairseg.plugin.evaluation import ShipMetric
@@ -40,7 +43,8 @@ def samples(rng, random_ships):
     ("name", "iou", "eleven"),
     [("AP50", 0.5, False), ("AP50_11pt", 0.5, True), ("AP75", 0.75, False)],
 )
-def test_ap_agrees_with_mmrotate(samples, name, iou, eleven):
+def test_ap_agrees_with_mmrotate(samples, name, iou, eleven, monkeypatch):
+    monkeypatch.setattr(mean_ap, "get_context", lambda _: multiprocessing.dummy)  # threads
     annotations, detections = [], []
     for sample in samples:
         ships, ignored, found = (

@@ -75,7 +75,7 @@ def odd_maps(kind, shape):
 @pytest.mark.parametrize("name", BOTH)
 @pytest.mark.parametrize("kind", ["noise", "one pixel", "collinear", "blank"])
 def test_odd_maps_give_finite_losses_and_boxes(build, make_batch, name, kind):
-    model = build(name)
+    model = build(name, **({} if "quad" in name else {"model.test_cfg.rpn.max_regions": 32}))
     model.neck.head.register_forward_hook(lambda _, __, maps: 0 * maps + odd_maps(kind, maps.shape))
     train_step(model, make_batch((128, 96)))
     [result] = predict(model, make_batch((128, 96)))

@@ -77,7 +77,7 @@ class ShipCrops(Dataset):
         size, lengths = self.size, self.lengths
         cells = [(0, 0, size, size)]
         if rng.random() < self.mosaic:
-            x, y = rng.integers(0.38 * size, 0.62 * size, 2).tolist()
+            x, y = rng.integers(int(0.38 * size), int(0.62 * size), 2).tolist()
             cells = [(0, 0, x, y), (x, 0, size, y), (0, y, x, size), (x, y, size, size)]
             lengths = self.mosaic_lengths
         crop, views = np.empty((size, size, 3), np.uint8), []

@@ -17,7 +17,7 @@ from ...model_folder import SHIPPED, Manifest, find_model
 from .checkpoints import SCHEME
 from .launch import build_runner
 
-CONFIG = "finetune.py"
+CONFIG = "config.py"
 _VAL_SHARE = 0.2
 
 
@@ -81,6 +81,7 @@ def finetune(config: Config, out: Path) -> Path:
     if started:
         config.load_from, config.resume = None, True
     runner = build_runner(config)
+    write_atomically(path, text)  # the runner has put its own copy there, set to resume
     runner.train()
     # A run killed between its last checkpoint and that one's validation has no best to show.
     best = max(out.glob("best_*.pth"), key=os.path.getmtime, default=None)

@@ -7,8 +7,8 @@ from pathlib import Path
 import torch
 from mmengine import Config, DictAction
 from mmengine.model import MMDistributedDataParallel
+from mmengine.registry import MODEL_WRAPPERS
 from mmengine.runner import Runner
-from mmrotate.registry import MODEL_WRAPPERS
 
 
 @MODEL_WRAPPERS.register_module()

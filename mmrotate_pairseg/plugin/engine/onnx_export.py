@@ -1,8 +1,10 @@
 """Quad's two networks as ONNX graphs that take uint8 BGR pixels, and its weights as safetensors."""
 
+import copy
 import inspect
 import io
 import warnings
+from typing import Any
 
 import numpy as np
 import onnx
@@ -21,12 +23,12 @@ class _Maps(nn.Module):
         self.model = model
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.model.neck(self.model.backbone(_normalized(images, self.model)))[-1]
+        return self.model.neck(self.model.backbone(_centred(images, self.model)))[-1]
 
 
 class _Chips(_Maps):
     def forward(self, chips: Tensor, aspects: Tensor) -> Tensor:  # type: ignore[override]
-        return self.model.roi_head.bbox_head(_normalized(chips, self.model), aspects)
+        return self.model.roi_head.bbox_head(_centred(chips, self.model), aspects)
 
 
 def export_files(model: PairSegQuad) -> dict[str, bytes]:
@@ -39,6 +41,7 @@ def export_files(model: PairSegQuad) -> dict[str, bytes]:
         name: (tensor.half() if tensor.ndim > 1 else tensor).contiguous()
         for name, tensor in model.state_dict().items()
     }
+    model = _folded(model)
     return {
         MAPS_NETWORK: _graph(_Maps(model), {"images": images}, ["maps"], (0, 1, 2)),
         CHIPS_NETWORK: _graph(
@@ -48,17 +51,25 @@ def export_files(model: PairSegQuad) -> dict[str, bytes]:
     }
 
 
-def _normalized(pixels: Tensor, model: PairSegQuad) -> Tensor:
-    """(B, H, W, 3) uint8 BGR, as the data preprocessor would hand it on."""
-    preprocessor = model.data_preprocessor
-    return (pixels.permute(0, 3, 1, 2)[:, [2, 1, 0]].float() - preprocessor.mean) / preprocessor.std
+def _centred(pixels: Tensor, model: PairSegQuad) -> Tensor:
+    """(B, H, W, 3) uint8 BGR as (B, 3, H, W), less the mean. The rest is in :func:`_folded`."""
+    return pixels.permute(0, 3, 1, 2).float() - model.data_preprocessor.mean.flip(0)
+
+
+def _folded(model: PairSegQuad) -> PairSegQuad:
+    """A copy whose first filters take BGR and divide by the deviation, saving two passes."""
+    model = copy.deepcopy(model)
+    for backbone in (model.backbone, model.roi_head.bbox_head.backbone):
+        first = next(layer for layer in backbone.modules() if isinstance(layer, nn.Conv2d))
+        first.weight.data = (first.weight.data / model.data_preprocessor.std).flip(1)
+    return model
 
 
 def _graph(
     network: nn.Module, inputs: dict[str, Tensor], outputs: list[str], free_axes: tuple[int, ...]
 ) -> bytes:
-    content = io.BytesIO()
-    traced = (
+    content: Any = io.BytesIO()
+    traced: dict = (
         {"dynamo": False} if "dynamo" in inspect.signature(torch.onnx.export).parameters else {}
     )
     with warnings.catch_warnings():

@@ -35,7 +35,7 @@ class TimmBackbone(BaseModule):
         self.frozen = [self.net.get_submodule(name).requires_grad_(False) for name in frozen_layers]
 
     def init_weights(self) -> None:
-        if self.pretrained and not self._is_init:
+        if self.pretrained and not self.is_init:
             source = timm.create_model(self.model_name, pretrained=True).state_dict()
             self.net.load_state_dict({name: source[name] for name in self.net.state_dict()})
         self._is_init = True

@@ -1,0 +1,90 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from mmrotate_pairseg import PairSegError, ShipDetector
+from mmrotate_pairseg.geometry.overlaps import best_match
+from mmrotate_pairseg.model_folder import SHIPPED, find_model
+
+
+def recall(boxes, ships):
+    return (best_match(boxes, ships.boxes)[1] > 0.5).mean()
+
+
+def test_the_shipped_model_finds_generated_ships_in_an_array_or_a_file(detector, harbour, tmp_path):
+    image, boxes = harbour
+    cv2.imwrite(str(tmp_path / "a.png"), image)
+    ships = detector(image)
+    assert recall(boxes, ships) >= 0.8
+    assert (ships.size, set(ships.names), ships.georeference) == ((640, 480), {"ship"}, None)
+    assert_allclose(detector(tmp_path / "a.png").boxes, ships.boxes)
+
+
+@pytest.mark.parametrize("model", SHIPPED)
+def test_a_shipped_model_is_small_has_a_card_and_sees_nothing_in_a_blank(model):
+    folder = find_model(model)
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 15e6
+    assert "Known failures" in (folder / "README.md").read_text(encoding="utf-8")
+    detector = ShipDetector(model)
+    for shape in [(1, 1), (3, 5000), (64, 64, 4)]:
+        assert len(detector(np.full(shape, 40, np.uint8))) == 0
+
+
+def test_ships_on_the_seams_of_a_scene_match_those_of_one_window(detector, harbour):
+    strip = np.tile(harbour[0][:, :576], (1, 7, 1))  # the first seam is at x = 2880
+    strip = np.roll(strip, 288, axis=1)
+    whole, cut = detector(strip[:, 1152:]), detector(strip)
+    assert len(whole) > 10
+    inner = whole.boxes[(whole.boxes[:, 0] > 500) & (whole.scores > 0.4)]
+    assert best_match(inner + np.array([1152, 0, 0, 0, 0]), cut.boxes)[1].min() > 0.85
+
+
+def test_the_ground_resolution_chooses_the_scale(detector, harbour, write_tiff):
+    image, boxes = harbour
+    huge = cv2.resize(image[..., ::-1], None, fx=8, fy=8).astype(np.uint16) * 16
+    ships = detector(write_tiff(huge, step=0.0625))
+    assert recall(boxes * [8, 8, 8, 8, 1], ships) >= 0.8
+    assert ships.rows()[0]["length_m"] == pytest.approx(ships.boxes[0, 2] / 16, rel=0.01)
+
+
+def test_a_scene_with_no_data_has_no_ships(detector, write_tiff):
+    assert detector(write_tiff(np.full((50, 50), np.nan, np.float32))).rows() == []
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [dict(model="radar"), dict(scale=0), dict(score=50), dict(device="tpu"), dict(tiling="x")],
+)
+def test_bad_settings_are_named(settings):
+    with pytest.raises(PairSegError, match=str(*settings.values())):
+        ShipDetector(**settings)
+
+
+def test_a_channels_first_array_is_refused(detector):
+    with pytest.raises(PairSegError, match="shape"):
+        detector(np.zeros((3, 64, 64), np.uint8))
+
+
+def test_a_damaged_or_newer_model_is_named(tmp_path):
+    folder = shutil.copytree(find_model("optical"), tmp_path / "model")
+    (folder / "maps.onnx").write_bytes((folder / "maps.onnx").read_bytes()[:1000])
+    with pytest.raises(PairSegError, match=r"maps\.onnx: a damaged"):
+        ShipDetector(folder)
+    (folder / "model.json").write_text(json.dumps(dict(format=2)))
+    with pytest.raises(PairSegError, match="upgrade"):
+        ShipDetector(folder)
+
+
+def test_detection_does_not_import_torch():
+    code = (
+        "import sys, numpy, mmrotate_pairseg.cli.main, mmrotate_pairseg.inference.batch;"
+        "mmrotate_pairseg.ShipDetector()(numpy.zeros((9, 9), 'u1'));"
+        "sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

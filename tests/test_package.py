@@ -1,0 +1,55 @@
+import ast
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import cv2
+
+# Each part of the package may import only those that come before it.
+LAYERS = (
+    "errors files stack model_folder geometry imagery labels scoring reports plugin inference cli"
+)
+
+
+def test_imports_point_one_way(checkout):
+    layers, package = LAYERS.split(), checkout / "mmrotate_pairseg"
+    for path in package.glob("*/**/*.py"):
+        parts = path.relative_to(package).parts
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts) and node.module:
+                assert layers.index(node.module.split(".")[0]) < layers.index(parts[0]), path
+
+
+def test_a_wheel_carries_models_configs_and_tools_and_detects_on_its_own(
+    checkout, tmp_path, harbour
+):
+    source = shutil.copytree(
+        checkout,
+        tmp_path / "source",
+        ignore=shutil.ignore_patterns(".*", "build", "work_dirs", "data", "*.egg-info"),
+    )
+    build = [
+        "wheel",
+        "--quiet",
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-index",
+        "--wheel-dir",
+        tmp_path,
+    ]
+    subprocess.run([sys.executable, "-m", "pip", *build, source], check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site := tmp_path / "site")
+    for name in (
+        "tools/train.py",
+        "configs/_base_/runtime.py",
+        "configs/pairseg_quad/quad_finetune.py",
+    ):
+        assert (site / "mmrotate_pairseg/.mim" / name).exists()
+    cv2.imwrite(str(site / "a.png"), harbour[0])
+    subprocess.run(
+        [sys.executable, "-m", "mmrotate_pairseg", "detect", "a.png"], cwd=site, check=True
+    )
+    assert (site / "mmrotate_pairseg/weights/optical/maps.onnx").exists()
+    assert '"class": "ship"' in (site / "detections/a.json").read_text()
