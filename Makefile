@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SMOKE := configs/pairseg/pairseg_r18_smoke.py
 
-.PHONY: demo smoke test lint stack
+.PHONY: demo smoke test test-slow lint stack
 
 # Detects ships with the shipped model, in IMAGE or else in a generated harbour. Needs no torch.
 demo: .venv/installed
@@ -19,6 +19,9 @@ smoke: stack
 
 test: stack
 	$(BIN)/pytest
+
+test-slow: stack
+	$(BIN)/pytest -m slow
 
 lint: stack
 	$(BIN)/ruff check .

@@ -15,7 +15,7 @@ from timing import in_turn
 from mmrotate_pairseg import ShipDetector
 from mmrotate_pairseg.imagery.rasters import read_image
 from mmrotate_pairseg.inference.onnx_runtime import open_session
-from mmrotate_pairseg.inference.tiling import PAPER, spans
+from mmrotate_pairseg.inference.tiling import PAPER
 
 WIDTH, HEIGHT = 1024, 768
 
@@ -78,8 +78,7 @@ def main():
 
     if args.scene:
         scene = read_image(args.scene)
-        sides = zip(scene.shape[1::-1], PAPER.core, PAPER.margin, strict=True)
-        windows = np.prod([len(spans(*side)) for side in sides])
+        windows = len(PAPER.windows(scene.shape[1::-1], (1, 1)))
         tiled = {
             f"{name}, {windows} windows": lambda _, run=run: [run(k) for k in range(windows)]
             for name, run in peers.items()

@@ -44,7 +44,7 @@ def test_a_wheel_carries_models_configs_and_tools_and_detects_on_its_own(
     for name in (
         "tools/train.py",
         "configs/_base_/runtime.py",
-        "configs/pairseg_quad/quad_finetune.py",
+        "configs/pairseg_quad/quad_tiny_hrsc.py",
     ):
         assert (site / "mmrotate_pairseg/.mim" / name).exists()
     cv2.imwrite(str(site / "a.png"), harbour[0])

@@ -1,14 +1,9 @@
 # The paper's detector. docs/paper.md explains every number that the paper does not give.
+_base_ = "imagenet.py"
+
 model = dict(
     type="PairSeg",
-    data_preprocessor=dict(
-        type="mmdet.DetDataPreprocessor",
-        mean=[123.675, 116.28, 103.53],
-        std=[58.395, 57.12, 57.375],
-        bgr_to_rgb=True,
-        pad_size_divisor=32,
-        boxtype2tensor=False,
-    ),
+    data_preprocessor=_base_.preprocessor,
     backbone=dict(
         type="TimmBackbone",
         model_name="resnet18.tv_in1k",

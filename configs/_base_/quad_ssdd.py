@@ -1,14 +1,11 @@
-# RBox-SSDD as published. It has no val split, so training images numbered ...5 serve as one.
-_base_ = "quad_recipe.py"
+_base_ = ["quad_recipe.py", "ssdd.py"]
 
-data = dict(data_root="{{$SSDD_ROOT:data/ssdd}}")
-val = r"\d*5"
-twins_of_test_images = "000(093|006|227|033|637|456|237|634|243|502)|001(108|122)"
+data = dict(data_root=_base_.ssdd_root)
 pixel_size = [1.5, 15]
 
 train_dataloader = dict(
     dataset=dict(
-        dataset=dict(**data, split="train", exclude=f"{val}|{twins_of_test_images}"),
+        dataset=dict(**data, split="train", exclude=_base_.not_for_training),
         lengths=(40, 275),
         mosaic_lengths=(16, 125),
         mosaic=0.7,
@@ -18,5 +15,5 @@ train_dataloader = dict(
         colour=0.0,
     )
 )
-val_dataloader = dict(dataset=dict(**data, split="train", include=val))
+val_dataloader = dict(dataset=dict(**data, split="train", include=_base_.val))
 test_dataloader = dict(dataset=dict(**data, split="test"))

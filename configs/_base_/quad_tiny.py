@@ -1,16 +1,11 @@
+_base_ = "imagenet.py"
+
 _encoder = dict(type="TimmBackbone", model_name="mobilenetv4_conv_small.e2400_r224_in1k")
 
 model = dict(
     type="PairSegQuad",
     reductions=(1, 3),
-    data_preprocessor=dict(
-        type="mmdet.DetDataPreprocessor",
-        mean=[123.675, 116.28, 103.53],
-        std=[58.395, 57.12, 57.375],
-        bgr_to_rgb=True,
-        pad_size_divisor=32,
-        boxtype2tensor=False,
-    ),
+    data_preprocessor=_base_.preprocessor,
     backbone=dict(
         **_encoder,
         out_layers=("blocks.0", "blocks.1", "blocks.2", "blocks.3.3"),

@@ -9,7 +9,7 @@ from importlib import import_module
 from .. import __version__
 from ..errors import PairSegError
 
-SUBCOMMANDS = ("detect", "data", "train", "evaluate", "export", "setup", "doctor")
+SUBCOMMANDS = ("detect", "data", "train", "evaluate", "export", "config", "setup", "doctor")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -53,6 +53,12 @@ def envelopes(boxes: np.ndarray) -> np.ndarray:
     return np.concatenate([corners.min(axis=1), corners.max(axis=1)], axis=1)
 
 
+def from_envelopes(extents: np.ndarray) -> np.ndarray:
+    """(N, 4) horizontal rectangles ``x1, y1, x2, y2`` as (N, 5) boxes."""
+    low, high = extents[:, :2], extents[:, 2:]
+    return normalize(np.column_stack([(low + high) / 2, high - low, np.zeros(len(low))]))
+
+
 def transform(boxes: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """Move (N, 5) boxes by a (2, 3) affine map.
 

@@ -17,7 +17,7 @@ from .georeference import Georeference
 from .scenes import SAMPLE_SIDE, Stretch, Window, resample
 
 _GDAL_SETTINGS = dict(
-    GDAL_CACHEMAX=512 << 20,  # the default is a share of the machine's memory
+    GDAL_CACHEMAX=384 << 20,  # the default is a share of the machine's memory
     GDAL_DISABLE_READDIR_ON_OPEN="TRUE",  # or each of 10,000 chips lists the other 9,999
     GDAL_PNG_WHOLE_IMAGE_OPTIM="NO",  # that shortcut reads a truncated file without complaint
 )

@@ -1,10 +1,12 @@
 """Many images to many result files, on this machine or a Dask cluster."""
 
+import math
 import os
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
+from itertools import groupby
 from pathlib import Path
 
 from tqdm import tqdm
@@ -13,16 +15,18 @@ from .. import __version__
 from ..errors import PairSegError
 from ..geometry.boxes import rescale
 from ..imagery.drawing import draw_detections, encode_picture
-from ..imagery.rasters import IMAGE_SUFFIXES, open_scene
+from ..imagery.rasters import IMAGE_SUFFIXES, image_size, open_scene
 from ..imagery.scenes import overview
 from ..labels.layout import walk
 from ..model_folder import find_model
 from .detector import ShipDetector
+from .lanes import map_in_lanes
 from .output_folder import OutputFolder
 from .outputs import FORMATS
 
 PICTURE_ENDING = ".ships.jpg"
 _PICTURE_SIDE = 4096
+_SMALL_PIXELS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -83,8 +87,7 @@ def run_batch(images: Sequence[Path], job: Job, overwrite: bool, scheduler: str 
         else:
             summary.resumed += 1
             summary.ships += ships
-    work = partial(process, job)
-    outcomes = _on_cluster(work, waiting, scheduler) if scheduler else map(work, waiting)
+    outcomes = _on_cluster(job, waiting, scheduler) if scheduler else _here(job, waiting)
     for outcome in tqdm(outcomes, total=len(waiting), unit="image", disable=None, leave=False):
         image = outcome.image
         try:
@@ -100,12 +103,12 @@ def run_batch(images: Sequence[Path], job: Job, overwrite: bool, scheduler: str 
     return summary
 
 
-def process(job: Job, image: Path) -> Outcome:
+def process(job: Job, image: Path, callers: int = 1) -> Outcome:
     detector = _detector(job.detector)
     progress = partial(tqdm, unit="window", disable=None, leave=False, delay=1)
     try:
         with open_scene(image, detector.bands) as scene:
-            ships = detector.search(scene, progress)
+            ships = detector.search(scene, progress, callers)
             ending, write = FORMATS[job.format or ("geojson" if ships.georeference else "json")]
             files = {
                 ending: write(ships, Path(os.path.relpath(image, job.out)).as_posix()).encode()
@@ -140,13 +143,30 @@ def _version(path: Path) -> tuple[int, int]:
     return status.st_mtime_ns, status.st_size
 
 
-def _on_cluster(work: partial, images: Sequence[Path], scheduler: str) -> Iterator[Outcome]:
+def _here(job: Job, images: Sequence[Path]) -> Iterator[Outcome]:
+    """Runs of small images side by side; large ones in turn, so that memory stays bounded."""
+    for small, group in groupby(images, _is_small):
+        run = list(group)
+        lanes = min(_detector(job.detector).lanes, len(run)) if small else 1
+        yield from map_in_lanes(partial(process, job, callers=lanes), run, lanes)
+
+
+def _is_small(image: Path) -> bool:
+    try:
+        return math.prod(image_size(image)) <= _SMALL_PIXELS
+    except Exception:  # reported when the image is read
+        return True
+
+
+def _on_cluster(job: Job, images: Sequence[Path], scheduler: str) -> Iterator[Outcome]:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
         raise PairSegError("--scheduler needs Dask; run: pip install distributed") from error
     with Client(scheduler) as client:
-        pending = dict(zip(client.map(work, images, pure=False), images, strict=True))
+        pending = dict(
+            zip(client.map(partial(process, job), images, pure=False), images, strict=True)
+        )
         for future in as_completed(list(pending)):
             image = pending.pop(future)
             try:

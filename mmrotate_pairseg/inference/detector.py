@@ -14,24 +14,30 @@ from ..imagery.scenes import ArrayScene, Scene, Window
 from ..model_folder import find_model
 from .onnx_runtime import OnnxRuntime
 from .ships import Ships
-from .tiling import TILINGS, Tiling, search_scene
+from .tiling import TILINGS, Tiling, search_windows
 
 MIN_SCALE, MAX_SCALE = 0.01, 16
 _MAX_AUTOMATIC_SCALE = 3
+_MAX_WINDOWS_AT_ONCE = 2  # which bounds the memory
 
 
 class Runtime(Protocol):
-    """A loaded model; ``score``, ``pixel_size`` and ``tiling`` are its defaults."""
+    """A loaded model; ``score``, ``pixel_size`` and ``tiling`` are its defaults.
+
+    ``lanes`` is how many searches it can usefully run at once.
+    """
 
     classes: tuple[str, ...]
     score: float
     pixel_size: list[float] | None
     tiling: Tiling
+    lanes: int
 
     def plain_scale(self, size: tuple[int, int]) -> float:
         """The scale for an image whose ground resolution is unknown."""
 
-    def search(self, pixels: np.ndarray, core: Window) -> Detections: ...
+    def search(self, pixels: np.ndarray, core: Window, score: float, lanes: int) -> Detections:
+        """At least the ships of the core that reach ``score``, as one of ``lanes`` searches."""
 
 
 class ShipDetector:
@@ -62,11 +68,14 @@ class ShipDetector:
             raise PairSegError(f"the scale must be from {MIN_SCALE} to {MAX_SCALE}, not {scale}")
         if score is not None and not 0 <= score <= 1:
             raise PairSegError(f"the score must be from 0 to 1, not {score}")
+        if threads is not None and threads < 1:
+            raise PairSegError(f"there must be at least one thread, not {threads}")
         if tiling is not None and tiling not in TILINGS:
             raise PairSegError(f"the tiling must be {' or '.join(TILINGS)}, not {tiling!r}")
         self._runtime = _load(model if isinstance(model, str) else Path(model), device, threads)
         self._tiling = TILINGS[tiling] if tiling else self._runtime.tiling
         self.scale, self.bands, self.classes = scale, bands, self._runtime.classes
+        self.lanes = self._runtime.lanes
         self.score = self._runtime.score if score is None else score
 
     def __call__(self, image: str | PathLike | np.ndarray) -> Ships:
@@ -75,14 +84,23 @@ class ShipDetector:
         with open_scene(Path(image), self.bands) as scene:
             return self.search(scene)
 
-    def search(self, scene: Scene, progress: Callable[[Sequence], Iterable] = iter) -> Ships:
-        """The ships of an open scene; ``progress`` may wrap the list of windows, as tqdm does."""
+    def search(
+        self, scene: Scene, progress: Callable[[Sequence], Iterable] = iter, callers: int = 1
+    ) -> Ships:
+        """The ships of an open scene.
+
+        ``progress`` may wrap the list of windows, as tqdm does. If several threads search at
+        once, up to ``lanes`` of them, ``callers`` says how many share the cores.
+        """
+        scales = self._scales(scene)
+        windows = self._tiling.windows(scene.size, scales)
+        lanes = 1 if callers > 1 else min(self.lanes, len(windows), _MAX_WINDOWS_AT_ONCE)
 
         def search(pixels: np.ndarray, core: Window) -> Detections:
-            found = self._runtime.search(pixels, core)
+            found = self._runtime.search(pixels, core, self.score, lanes * callers)
             return found[found.scores >= self.score]
 
-        found = search_scene(scene, search, self._scales(scene), self._tiling, progress)
+        found = search_windows(scene, progress(windows), search, scales, self._tiling.reach, lanes)
         return Ships(
             found.boxes, found.scores, found.labels, self.classes, scene.size, scene.georeference
         )

@@ -1,5 +1,6 @@
 """Runs an exported Quad model in ONNX Runtime."""
 
+import os
 from pathlib import Path
 
 import cv2
@@ -15,8 +16,10 @@ from ..imagery.scenes import Window
 from ..model_folder import CHIPS_NETWORK, MAPS_NETWORK, Manifest
 from .tiling import WHOLE_SHIPS
 
-_HALO = 96  # how far past the core each level looks, in its own pixels
-_CHIPS_AT_ONCE = 64
+# How far past the core a level looks, in its own pixels. Only the coarsest must see long ships whole.
+_HALO, _COARSEST_HALO = 64, 128
+_CHIPS_AT_ONCE = 32
+_MAX_LANES = 8
 
 
 class OnnxRuntime:
@@ -29,30 +32,53 @@ class OnnxRuntime:
         self.classes, self.score = tuple(manifest.classes), manifest.score
         self.pixel_size, self._model = manifest.pixel_size, manifest.model
         self._fill = tuple(map(round, self._model["data_preprocessor"]["mean"][::-1]))
-        self._maps = open_session(folder / MAPS_NETWORK, device, threads)
-        self._chips = open_session(folder / CHIPS_NETWORK, device, threads)
+        self._folder, self._device, self._threads = folder, device, threads or _cores()
+        self.lanes = min(self._threads, _MAX_LANES) if device == "cpu" else 1
+        self._sessions: dict[int, list[onnxruntime.InferenceSession]] = {}
+        self._networks(1)
 
     def plain_scale(self, size: tuple[int, int]) -> float:
         return 1.0
 
-    def search(self, pixels: np.ndarray, core: Window) -> Detections:
+    def search(self, pixels: np.ndarray, core: Window, score: float, lanes: int) -> Detections:
         model, chips = self._model, self._model["roi_head"]["bbox_roi_extractor"]
-        levels = {factor: self._anchors(pixels, core, factor) for factor in model["reductions"]}
+        maps_network, chips_network = self._networks(lanes)
+        grouping, refining = _pruned(model["test_cfg"], score)
+        levels = {
+            factor: self._anchors(maps_network, pixels, core, factor, grouping)
+            for factor in model["reductions"]
+        }
         anchors = merge_levels(levels, **model["test_cfg"]["merge"])
         cut = ChipCutter(pixels, chips["size"], chips["context"], self._fill)
 
         def judge(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             batches = [boxes[k : k + _CHIPS_AT_ONCE] for k in range(0, len(boxes), _CHIPS_AT_ONCE)]
             feeds = ({"chips": cut(b), "aspects": np.float32(b[:, 2] / b[:, 3])} for b in batches)
-            logits, steps = zip(*(self._chips.run(None, feed) for feed in feeds), strict=True)
+            logits, steps = zip(*(chips_network.run(None, feed) for feed in feeds), strict=True)
             return np.concatenate(logits), np.concatenate(steps)
 
-        return refine(anchors, judge, **model["test_cfg"]["rcnn"])
+        return refine(anchors, judge, **refining)
 
-    def _anchors(self, pixels: np.ndarray, core: Window, factor: int) -> Detections:
+    def _networks(self, lanes: int) -> list[onnxruntime.InferenceSession]:
+        if lanes not in self._sessions:
+            # A session's own threads help every caller, and each caller is a thread too.
+            threads = self._threads - lanes + 1
+            paths = [self._folder / name for name in (MAPS_NETWORK, CHIPS_NETWORK)]
+            self._sessions[lanes] = [open_session(path, self._device, threads) for path in paths]
+        return self._sessions[lanes]
+
+    def _anchors(
+        self,
+        network: onnxruntime.InferenceSession,
+        pixels: np.ndarray,
+        core: Window,
+        factor: int,
+        grouping: dict,
+    ) -> Detections:
         """The anchors of one level, in that level's pixels."""
-        x, y = (max(edge // factor - _HALO, 0) for edge in core[:2])
-        part = pixels[y * factor : core[3] + _HALO * factor, x * factor : core[2] + _HALO * factor]
+        halo = _COARSEST_HALO if factor == max(self._model["reductions"]) else _HALO
+        x, y = (max(edge // factor - halo, 0) for edge in core[:2])
+        part = pixels[y * factor : core[3] + halo * factor, x * factor : core[2] + halo * factor]
         multiple = factor * self._model["data_preprocessor"]["pad_size_divisor"]
         below, right = (-side % multiple for side in part.shape[:2])
         if below or right:
@@ -61,14 +87,28 @@ class OnnxRuntime:
             )
         if factor > 1:
             part = cv2.resize(part, None, None, 1 / factor, 1 / factor, cv2.INTER_AREA)
-        [maps] = self._maps.run(None, {"images": np.ascontiguousarray(part)[None]})
-        stride, settings = self._model["rpn_head"]["stride"], self._model["test_cfg"]["rpn"]
-        anchors = group_votes(maps[0], stride, **settings)
+        [maps] = network.run(None, {"images": np.ascontiguousarray(part)[None]})
+        anchors = group_votes(maps[0], self._model["rpn_head"]["stride"], **grouping)
         anchors.boxes[:, :2] += x, y
         return anchors
 
 
-def open_session(path: Path, device: str, threads: int | None) -> onnxruntime.InferenceSession:
+def _pruned(test_cfg: dict, score: float) -> tuple[dict, dict]:
+    """The two stages' settings, with no work spent on what will not reach ``score``."""
+    grouping, refining = test_cfg["rpn"], test_cfg["rcnn"]
+    weight = refining["anchor_weight"]
+    hopeless = min(score ** (1 / weight), 0.99) if weight else 0  # even with a perfect chip
+    return (
+        grouping | {"min_score": max(grouping["min_score"], hopeless)},
+        refining | {"min_score": max(refining["min_score"], score / 2)},
+    )
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def open_session(path: Path, device: str, threads: int) -> onnxruntime.InferenceSession:
     kind, _, index = device.partition(":")
     if kind not in ("cpu", "cuda") or not (index or "0").isdecimal():
         raise PairSegError(f"the device must be cpu, cuda or cuda:N, not {device!r}")
@@ -76,7 +116,8 @@ def open_session(path: Path, device: str, threads: int | None) -> onnxruntime.In
     if provider not in onnxruntime.get_available_providers():
         raise PairSegError("this ONNX Runtime has no CUDA; install onnxruntime-gpu in its place")
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads or 0
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # it would keep a plan and a buffer for every image size
     # Each session has its own threads, which would otherwise spin while the other one works.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     settings = {"device_id": int(index or 0)} if kind == "cuda" else {}

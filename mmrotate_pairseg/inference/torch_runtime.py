@@ -17,6 +17,7 @@ from .tiling import PAPER, WHOLE_SHIPS
 
 class TorchRuntime:
     score = 0.5  # a checkpoint records no threshold
+    lanes = 1
 
     def __init__(self, checkpoint: Path, device: str, threads: int | None) -> None:
         if threads:
@@ -38,7 +39,7 @@ class TorchRuntime:
         return min(max(self._fit) / min(max(size), 1024), min(self._fit) / min(*size, 768))
 
     @torch.no_grad()
-    def search(self, pixels: np.ndarray, core: Window) -> Detections:
+    def search(self, pixels: np.ndarray, core: Window, score: float, lanes: int) -> Detections:
         shape = pixels.shape[:2]
         sample = DetDataSample(metainfo=dict(img_shape=shape, ori_shape=shape, scale_factor=(1, 1)))
         batch = dict(inputs=[torch.tensor(pixels).permute(2, 0, 1)], data_samples=[sample])

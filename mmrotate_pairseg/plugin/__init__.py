@@ -4,6 +4,6 @@ from ..stack.diagnosis import require_stack
 
 require_stack()
 
-from . import datasets, engine, evaluation, models  # noqa: E402
+from . import baselines, datasets, engine, evaluation, models  # noqa: E402
 
-__all__ = ["datasets", "engine", "evaluation", "models"]
+__all__ = ["baselines", "datasets", "engine", "evaluation", "models"]

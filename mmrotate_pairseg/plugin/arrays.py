@@ -8,7 +8,7 @@ from mmdet.structures.bbox import get_box_tensor
 from mmengine.structures import InstanceData
 from torch import Tensor
 
-from ..geometry.boxes import normalize
+from ..geometry.boxes import from_envelopes, normalize
 from ..geometry.detections import Detections
 from ..scoring.matching import Truth
 
@@ -19,8 +19,9 @@ def to_array(tensor: Tensor) -> np.ndarray:
 
 
 def boxes_of(instances: InstanceData | Mapping, key: str = "bboxes") -> np.ndarray:
-    """The (N, 5) normalised boxes of mmdet instances."""
-    return normalize(to_array(get_box_tensor(instances[key])))
+    """The (N, 5) normalised boxes of mmdet instances, which may be horizontal or rotated."""
+    boxes = to_array(get_box_tensor(instances[key]))
+    return from_envelopes(boxes) if boxes.shape[1] == 4 else normalize(boxes)
 
 
 def to_truth(ships: InstanceData | Mapping, ignored: InstanceData | Mapping) -> Truth:

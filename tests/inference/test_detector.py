@@ -37,11 +37,10 @@ def test_a_shipped_model_is_small_has_a_card_and_sees_nothing_in_a_blank(model):
 
 
 def test_ships_on_the_seams_of_a_scene_match_those_of_one_window(detector, harbour):
-    strip = np.tile(harbour[0][:, :576], (1, 7, 1))  # the first seam is at x = 2880
-    strip = np.roll(strip, 288, axis=1)
+    strip = np.roll(np.tile(harbour[0][:, :576], (1, 6, 1)), 96, axis=1)  # a seam at x = 2112
     whole, cut = detector(strip[:, 1152:]), detector(strip)
-    assert len(whole) > 10
     inner = whole.boxes[(whole.boxes[:, 0] > 500) & (whole.scores > 0.4)]
+    assert (np.abs(inner[:, 0] + 1152 - 2112) < inner[:, 2] / 2).any()
     assert best_match(inner + np.array([1152, 0, 0, 0, 0]), cut.boxes)[1].min() > 0.85
 
 

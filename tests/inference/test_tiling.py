@@ -7,7 +7,7 @@ from mmrotate_pairseg.geometry.detections import Detections
 from mmrotate_pairseg.geometry.overlaps import best_match
 from mmrotate_pairseg.geometry.parts import label_parts
 from mmrotate_pairseg.imagery.scenes import ArrayScene
-from mmrotate_pairseg.inference.tiling import PAPER, Tiling, search_scene, spans
+from mmrotate_pairseg.inference.tiling import PAPER, Tiling, search_windows, spans
 
 
 def blobs(pixels, core):
@@ -41,6 +41,6 @@ def test_rafts_on_seams_come_out_once_and_whole(tiling, scale):
     ]
     ships = np.array([[x, y, 120, 20, 0.2] for x, y in places])
     scene = ArrayScene((label_parts(ships, (1000, 1500))[0] >= 0).astype(np.uint8) * 255)
-    found = search_scene(scene, blobs, scale, tiling)
+    found = search_windows(scene, tiling.windows(scene.size, scale), blobs, scale, tiling.reach, 2)
     assert len(found) == len(ships)
     assert best_match(ships, found.boxes)[1].min() > 0.85

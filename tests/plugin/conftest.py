@@ -11,8 +11,7 @@ from mmrotate.registry import MODELS
 from mmrotate.structures import RotatedBoxes
 
 from mmrotate_pairseg.imagery.harbours import generate_harbour
-
-OFFLINE = ("model.backbone.pretrained", "model.roi_head.bbox_head.backbone.pretrained")
+from mmrotate_pairseg.stack.configs import named_configs
 
 
 @pytest.fixture(autouse=True)
@@ -22,13 +21,11 @@ def seeded():
 
 
 @pytest.fixture(scope="session")
-def load_config(checkout):
+def load_config():
     def load(name, **changes):
-        [path] = checkout.glob(f"configs/*/{name}.py")
-        config = Config.fromfile(path)
+        config = Config.fromfile(named_configs()[name])
         init_default_scope(config.default_scope)
-        offline = OFFLINE[: 2 if "quad" in name else 1]
-        config.merge_from_dict(dict.fromkeys(offline, False) | changes)
+        config.merge_from_dict(changes)
         return config
 
     return load

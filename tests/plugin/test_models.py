@@ -1,5 +1,4 @@
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,11 +13,6 @@ from mmrotate_pairseg.plugin.models.vote_anchors import map_losses
 from mmrotate_pairseg.scoring.matching import Truth
 
 BOTH = ("pairseg_r18_smoke", "quad_tiny_hrsc")
-CONFIGS = [
-    path.stem
-    for path in sorted(Path(__file__).parents[2].glob("configs/pairseg*/*.py"))
-    if path.stem != "quad_finetune"  # has no model until `pairseg train` gives it one
-]
 
 
 def train_step(model, batch):
@@ -35,14 +29,6 @@ def train_step(model, batch):
 @torch.no_grad()
 def predict(model, batch):
     return model.eval().test_step(batch)
-
-
-@pytest.mark.parametrize("name", CONFIGS)
-def test_every_config_takes_a_training_step_and_a_test_step(build, make_batch, name):
-    model = build(name)
-    assert train_step(model, make_batch((96, 64)))["loss_cls"] > 0
-    [result] = predict(model, make_batch((96, 64)))
-    assert result.pred_instances.bboxes.shape[1:] == result.anchors.bboxes.shape[1:] == (5,)
 
 
 @pytest.mark.parametrize("name", BOTH)

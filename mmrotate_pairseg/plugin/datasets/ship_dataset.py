@@ -18,6 +18,7 @@ from ...imagery.harbours import generate_harbour
 from ...labels.classes import ClassMap
 from ...labels.dataset import abridge, read_labels
 from ...labels.dota import format_dota
+from ...labels.layout import ImageIndex, walk
 from ...labels.record import LabelledImage
 
 
@@ -34,6 +35,7 @@ class ShipDataset(BaseDataset):
         merge: a name under which the kept classes become one.
         include, exclude: a regular expression that an image's name, less its extension, must
             or must not match as a whole; or a list of such names.
+        labelled: if false, take every image in the folder with no labels, as for a submission.
     """
 
     def __init__(
@@ -44,14 +46,18 @@ class ShipDataset(BaseDataset):
         merge: str | None = None,
         include: str | Sequence[str] | None = None,
         exclude: str | Sequence[str] | None = None,
+        labelled: bool = True,
         **kwargs: Any,
     ) -> None:
+        self.labelled = labelled
         self.splits = [split] if split is None or isinstance(split, str) else split
         self.classes = classes or (kwargs.get("metainfo") or {}).get("classes")
         self.merge, self.include, self.exclude = merge, include, exclude
         super().__init__(data_root=str(data_root), **kwargs)
 
     def load_data_list(self) -> list[dict]:
+        if not self.labelled:
+            return self._bare_images()
         found = read_labels(Path(self.data_root))
         if warnings := found.warnings():
             print_log(abridge(warnings), "current", logging.WARNING)
@@ -69,6 +75,14 @@ class ShipDataset(BaseDataset):
         if not records:
             raise PairSegError(f"{self.data_root}: include and exclude leave no image")
         return [_data_info(record, classes) for record in records]
+
+    def _bare_images(self) -> list[dict]:
+        if not self.classes:
+            raise PairSegError("with labelled=False, classes must list the model's classes")
+        self._metainfo["classes"] = ClassMap([], self.classes, self.merge).names
+        if not (images := ImageIndex(walk(Path(self.data_root))).images):
+            raise PairSegError(f"{self.data_root}: no images")
+        return [dict(img_id=path.stem, img_path=str(path), instances=[]) for path in images]
 
 
 @DATASETS.register_module()

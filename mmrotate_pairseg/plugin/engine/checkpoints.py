@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import safetensors.torch
+import timm
 from mmengine import Config
 from mmengine.model import BaseModel
 from mmengine.registry import init_default_scope
@@ -23,6 +24,12 @@ def load_exported(address: str, map_location: Any = None) -> dict:
     folder = find_model(address.removeprefix(SCHEME))
     meta = dict(dataset_meta=dict(classes=tuple(Manifest.load(folder).classes)))
     return dict(state_dict=safetensors.torch.load_file(folder / WEIGHTS), meta=meta)
+
+
+@CheckpointLoader.register_scheme(prefixes="timm://")
+def load_timm(address: str, map_location: Any = None) -> dict:
+    """ImageNet weights by timm's name, for the ``init_cfg`` of mmdet's own backbones."""
+    return timm.create_model(address.removeprefix("timm://"), pretrained=True).state_dict()
 
 
 def load_detector(

@@ -14,18 +14,12 @@ from ...files import write_atomically
 from ...labels.classes import ClassMap
 from ...labels.dataset import LabelSet, read_labels
 from ...model_folder import SHIPPED, Manifest, find_model
+from ...stack.configs import configs_folder
 from .checkpoints import SCHEME
 from .launch import build_runner
 
 CONFIG = "config.py"
 _VAL_SHARE = 0.2
-
-
-def configs_folder() -> Path:
-    """The configs of an installed package, or of the checkout."""
-    package = Path(__file__).parents[2]
-    shipped = package / ".mim" / "configs"
-    return shipped if shipped.is_dir() else package.parent / "configs"
 
 
 def make_config(
@@ -47,7 +41,7 @@ def make_config(
     data = dict(data_root=str(root.resolve()), classes=list(classes or found.classes), merge=merge)
     train, val = (data | part for part in _splits(found, seed))
 
-    config = Config.fromfile(configs_folder() / "pairseg_quad" / "quad_finetune.py")
+    config = Config.fromfile(configs_folder() / "_base_" / "quad_finetune.py")
     config.model = Manifest.load(folder).model
     changes = {
         "load_from": SCHEME + (model if model in SHIPPED else str(folder.resolve())),

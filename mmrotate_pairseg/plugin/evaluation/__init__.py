@@ -2,5 +2,6 @@
 
 from .metric import ShipMetric
 from .pictures import ShipPictureHook
+from .submission import DotaSubmission
 
-__all__ = ["ShipMetric", "ShipPictureHook"]
+__all__ = ["DotaSubmission", "ShipMetric", "ShipPictureHook"]

@@ -1,12 +1,14 @@
 """One metric for everything that a ship detector is judged by."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from mmengine.evaluator import BaseMetric
 from mmrotate.registry import METRICS
 
+from ...geometry.boxes import envelopes, from_envelopes
 from ...geometry.detections import Detections
 from ...geometry.overlaps import best_match, paired_iou
 from ...scoring.matching import Matches, Truth
@@ -19,7 +21,8 @@ class ShipMetric(BaseMetric):
     """AP, recall on rafts and, for a detector that keeps its anchors, their count and quality.
 
     Predictions and ground truth are both in the original image's pixels: as everywhere in
-    mmdet, a test pipeline loads the annotations after it resizes the image.
+    mmdet, a test pipeline loads the annotations after it resizes the image. A detector of
+    horizontal boxes is also scored against the ships' envelopes, under ``horizontal_`` names.
     """
 
     default_prefix = "ship"
@@ -34,12 +37,17 @@ class ShipMetric(BaseMetric):
                 result["anchor_ious"] = best_match(truth.boxes[~truth.difficult], anchors)[1]
             if "priors" in sample["pred_instances"]:
                 result["priors"] = boxes_of(sample["pred_instances"], "priors")
+            if sample["pred_instances"]["bboxes"].shape[1] == 4:
+                result["envelopes"] = replace(truth, boxes=from_envelopes(envelopes(truth.boxes)))
             self.results.append(result)
 
     def compute_metrics(self, results: list[dict]) -> dict[str, float]:
         matches = Matches([r["truth"] for r in results], [r["found"] for r in results])
         figures = summarize(matches)
         figures["box_iou"] = mean(matches.best_ious()[~matches.truth.difficult])
+        if "envelopes" in results[0]:
+            level = Matches([r["envelopes"] for r in results], [r["found"] for r in results])
+            figures |= {f"horizontal_{k}": v for k, v in summarize(level).items() if "AP" in k}
         if "anchors" in results[0]:
             ious = np.concatenate([r["anchor_ious"] for r in results])
             figures["anchors"] = mean(np.array([r["anchors"] for r in results]))

@@ -74,7 +74,7 @@ class PairSegRoIHead(StandardRoIHead):
     """Hands the anchors to the bbox head, and keeps each detection's anchor as its ``priors``."""
 
     def _bbox_forward(self, x: Sequence[Tensor], rois: Tensor) -> dict[str, Tensor]:
-        features = self.bbox_roi_extractor(x[:1], rois)
+        features = self.bbox_roi_extractor(x[: self.bbox_roi_extractor.num_inputs], rois)
         cls_score, bbox_pred = self.bbox_head(features, rois[:, 1:])
         return dict(cls_score=cls_score, bbox_pred=bbox_pred, bbox_feats=features)
 

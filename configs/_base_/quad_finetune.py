@@ -1,5 +1,5 @@
 # The recipe of `pairseg train`, which fills in the model, the data and the number of epochs.
-_base_ = ["../_base_/runtime.py", "../_base_/quad_recipe.py"]
+_base_ = ["runtime.py", "quad_recipe.py"]
 
 train_dataloader = dict(dataset=dict(per_epoch=800, max_zoom=2.0))
 default_hooks = dict(

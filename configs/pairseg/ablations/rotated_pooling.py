@@ -1,0 +1,14 @@
+# Features from the anchor itself instead of its envelope.
+_base_ = "../pairseg_r18_100k_hrsc.py"
+
+model = dict(
+    roi_head=dict(
+        bbox_roi_extractor=dict(
+            _delete_=True,
+            type="RotatedSingleRoIExtractor",
+            roi_layer=dict(type="RoIAlignRotated", out_size=7, sample_num=2, clockwise=True),
+            out_channels=512,
+            featmap_strides=[4],
+        )
+    )
+)

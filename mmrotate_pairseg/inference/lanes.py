@@ -1,0 +1,30 @@
+"""Working on several images or windows at once.
+
+Two single-threaded runs side by side beat two threads in one run: NumPy's share of the work is
+serial, and the small networks spread poorly over cores.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def map_in_lanes(
+    work: Callable[[Item], Result], items: Iterable[Item], lanes: int
+) -> Iterator[Result]:
+    """Like ``map``, in threads. Unlike ``Executor.map``, it draws items only as it needs them."""
+    if lanes == 1:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(lanes) as pool:
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > lanes:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

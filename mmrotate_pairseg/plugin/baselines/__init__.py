@@ -1,0 +1,19 @@
+"""What the paper's baselines need beyond mmdet and mmrotate."""
+
+from .rdfpn import (
+    AngleRuleOverlaps,
+    DenseFPN,
+    MultiAngleAnchorGenerator,
+    MultiShapeRoIExtractor,
+    UnsharedRPNHead,
+)
+from .ssd import ShipSSDHead
+
+__all__ = [
+    "AngleRuleOverlaps",
+    "DenseFPN",
+    "MultiAngleAnchorGenerator",
+    "MultiShapeRoIExtractor",
+    "ShipSSDHead",
+    "UnsharedRPNHead",
+]

@@ -1,0 +1,103 @@
+import copy
+import math
+
+import pytest
+import torch
+from mmengine import Config
+from mmengine.dataset import pseudo_collate
+from mmrotate.registry import DATASETS, MODELS
+
+from mmrotate_pairseg.labels.dataset import read_labels
+from mmrotate_pairseg.plugin.baselines import AngleRuleOverlaps, MultiAngleAnchorGenerator
+from mmrotate_pairseg.plugin.engine.launch import build_runner
+from mmrotate_pairseg.plugin.evaluation import ShipMetric
+from mmrotate_pairseg.stack.configs import named_configs
+
+QUICK = ("pairseg_r18_100k_hrsc", "quad_tiny_hrsc", "quad_tiny_dota")
+
+
+def shrunken(dataset, root):
+    """The data set of a config, on ``root`` and at a small size."""
+    inner = dataset.get("dataset", dataset)
+    inner.update(type="ShipDataset", data_root=str(root), split=None, include=None, exclude=None)
+    for key in ("images", "first_seed", "indices"):
+        inner.pop(key, None)
+    for step in inner.get("pipeline", []):
+        if step.get("keep_ratio"):
+            step.scale = (128, 96)
+    return DATASETS.build(dataset)
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[] if n in QUICK else pytest.mark.slow) for n in named_configs()]
+)
+def test_every_config_takes_a_training_step_and_a_test_step(
+    load_config, write_harbours, tmp_path, name
+):
+    config, root = load_config(name), write_harbours(tmp_path, [0])
+    if "rdfpn" in name:
+        config.model.train_cfg.rpn_proposal.nms_pre = config.model.test_cfg.rpn.nms_pre = 20
+    model = MODELS.build(copy.deepcopy(config.model))
+    if "ssd512" in name:
+        model.neck.init_weights()  # its L2 norm starts as uninitialised memory
+    train, test = (
+        shrunken(config[f"{kind}_dataloader"].dataset, root) for kind in ("train", "test")
+    )
+    losses = model(**model.data_preprocessor(pseudo_collate([train[0]]), True), mode="loss")
+    loss = model.parse_losses(losses)[0]
+    loss.backward()
+    assert 0 < loss < math.inf
+    metric = ShipMetric()
+    with torch.no_grad():
+        metric.process(
+            None, [r.to_dict() for r in model.eval().test_step(pseudo_collate([test[0]]))]
+        )
+    figures = metric.compute_metrics(metric.results)
+    assert 0 <= figures["AP50"] <= 1
+    assert ("horizontal_AP50" in figures) == ("vgg" in name)
+
+
+def test_a_flattened_config_equals_the_original_and_is_never_written_over(pairseg, load_config):
+    assert pairseg("config", "quad_tiny_ssdd")[0] == 0
+    assert Config.fromfile("quad_tiny_ssdd.py").to_dict() == load_config("quad_tiny_ssdd").to_dict()
+    assert pairseg("config", "quad_tiny_ssdd")[0] == 1
+
+
+def test_a_submission_from_unlabelled_images_reads_back_as_their_ships(
+    load_config, write_harbours, tmp_path, pairseg
+):
+    root = write_harbours(tmp_path / "data", [1, 2], size=(320, 256))
+    data = dict(data_root=str(root / "images"), labelled=False, classes=["ship"])
+    changes = {
+        "test_dataloader.dataset": data,
+        "test_evaluator": dict(type="DotaSubmission", folder="sent"),
+    }
+    build_runner(
+        load_config("quad_tiny_hrsc", work_dir="run", load_from="pairseg://optical", **changes)
+    ).test()
+    assert [record.stem for record in read_labels(tmp_path / "sent", scored=True).records] == [
+        "h1",
+        "h2",
+    ]
+    assert float(pairseg("evaluate", root, "sent")[1].split(" AP50 ")[-1].split()[0]) > 50
+
+
+def test_rdfpn_has_36_anchors_per_cell():
+    ratios, angles = [1 / 5, 5, 1 / 7, 7, 1 / 9, 9], range(-90, 0, 15)
+    generator = MultiAngleAnchorGenerator(
+        angles, strides=[4], base_sizes=[50], scales=[1], ratios=ratios
+    )
+    anchors = generator.grid_priors([(2, 3)], device="cpu")[0].tensor.view(2, 3, 36, 5)
+    assert (anchors[1, 2, :, :2] - torch.tensor([8, 4])).abs().max() < 1e-4
+    assert anchors[..., 2:4].prod(dim=-1).flatten().tolist() == pytest.approx(
+        [2500] * 216, rel=1e-4
+    )
+    assert len(anchors[0, 0, :, 2:].unique(dim=0)) == 36
+
+
+def test_the_angle_rule_zeroes_only_close_boxes_that_are_askew():
+    ship = torch.tensor([[0, 0, 40, 30, 0.0]])
+    anchors = torch.tensor([[0, 0, 30, 40, math.pi / 2], [0, 0, 40, 30, 0.4], [25, 0, 40, 30, 0.4]])
+    same, askew, far = AngleRuleOverlaps(min_iou=0.5, max_turn=15)(ship, anchors)[0].tolist()
+    assert (same, askew) == (pytest.approx(1, abs=1e-3), 0)
+    assert 0.1 < far < 0.3
