@@ -14,7 +14,8 @@ train_dataloader = dict(
         max_zoom=1.4,
         background=0.15,
         background_zoom=(0.35, 1.3),
-        raft=0.15,
+        raft=0.2,
+        stubby=0.2,
         colour=1.0,
     ),
 )

@@ -12,6 +12,7 @@ train_dataloader = dict(
         max_zoom=2.0,
         background=0.2,
         background_zoom=(0.8, 2.0),
+        stubby=0.0,
         colour=0.0,
     )
 )

@@ -46,8 +46,8 @@ model = dict(
         rcnn=dict(per_image=6, jitter=(0.12, 0.25, 0.2, 0.25, 0.25), pos_iou=0.3),
     ),
     test_cfg=dict(
-        rpn=dict(min_score=0.15, centroid_weight=0.5),
-        merge=dict(max_length=320, max_iou=0.5, max_inside=1.0),
-        rcnn=dict(rounds=2, anchor_weight=0.4, min_score=0.05, max_iou=0.3, max_inside=0.7),
+        rpn=dict(min_score=0.25, centroid_weight=0.5),
+        merge=dict(max_length=320, max_iou=0.5),
+        rcnn=dict(rounds=2, anchor_weight=0.4, min_score=0.05, max_iou=0.3),
     ),
 )

@@ -1,6 +1,3 @@
 _base_ = ["../_base_/runtime.py", "../_base_/quad_tiny.py", "../_base_/quad_dota.py"]
 
-model = dict(
-    roi_head=dict(bbox_head=dict(num_classes=15)),
-    test_cfg=dict(rcnn=dict(max_inside=1.0)),  # ships lie inside harbours
-)
+model = dict(roi_head=dict(bbox_head=dict(num_classes=15)))

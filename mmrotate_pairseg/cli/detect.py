@@ -39,6 +39,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.model not in SHIPPED:
         args.model = os.path.abspath(args.model)  # Dask's workers run in other folders
+    if args.scheduler and args.threads is None:
+        args.threads = 1  # Dask gives each core a task of its own
     names = ("model", "scale", "score", "device", "bands", "tiling", "threads")
     detector = tuple((name, getattr(args, name)) for name in names)
     job = Job(detector, args.format, args.draw, args.out.absolute())

@@ -36,12 +36,12 @@ def best_match(boxes: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def suppress(
-    boxes: np.ndarray, scores: np.ndarray, max_iou: float, max_inside: float = 1.0
+    boxes: np.ndarray, scores: np.ndarray, max_iou: float, max_inside: float | np.ndarray = 1.0
 ) -> np.ndarray:
     """Greedy non-maximum suppression; returns the indices kept, best first.
 
     A box yields to a better one if their IoU exceeds ``max_iou``, or if more than the share
-    ``max_inside`` of it lies inside the better one, as a deckhouse does in its ship.
+    ``max_inside`` of it lies inside the better one; that share may be given for each box.
     """
     order = np.argsort(-scores, kind="stable")
     ranked = boxes[order]
@@ -49,7 +49,8 @@ def suppress(
     better, worse = better[better < worse], worse[better < worse]
     shared, areas = shared_area(ranked[better], ranked[worse]), _areas(ranked)
     clash = shared > max_iou * (areas[better] + areas[worse] - shared)
-    clash |= np.minimum(shared, areas[worse]) > max_inside * areas[worse]
+    allowed = np.broadcast_to(max_inside, len(boxes))[order] * areas
+    clash |= np.minimum(shared, areas[worse]) > allowed[worse]
     kept = np.ones(len(boxes), dtype=bool)
     for winner, loser in sorted(zip(better[clash].tolist(), worse[clash].tolist(), strict=True)):
         if kept[winner]:

@@ -13,9 +13,7 @@ Judge = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 """Takes (N, 5) anchors; returns their (N, C) class logits and (N, 5) steps."""
 
 
-def merge_levels(
-    levels: Mapping[int, Detections], max_length: float, max_iou: float, max_inside: float
-) -> Detections:
+def merge_levels(levels: Mapping[int, Detections], max_length: float, max_iou: float) -> Detections:
     """Join the anchors found in an image and its reductions, keyed by the reduction's factor.
 
     An anchor over ``max_length`` in its own level's pixels is left to a coarser level.
@@ -27,7 +25,7 @@ def merge_levels(
         boxes = anchors.boxes * [factor, factor, factor, factor, 1]
         found.append(Detections.unlabelled(boxes, anchors.scores))
     joined = Detections.join(found)
-    return joined[suppress(joined.boxes, joined.scores, max_iou, max_inside)]
+    return joined[suppress(joined.boxes, joined.scores, max_iou)]
 
 
 def refine(
@@ -37,7 +35,6 @@ def refine(
     anchor_weight: float,
     min_score: float,
     max_iou: float,
-    max_inside: float,
 ) -> Detections:
     """Score and move the anchors ``rounds`` times, dropping the weak and the doubled each time.
 
@@ -51,6 +48,6 @@ def refine(
         scores = priors * sigmoid(logits.max(axis=1)) ** (1 - anchor_weight)
         found = Detections(take_steps(found.boxes, steps), scores, logits.argmax(axis=1))
         kept = np.flatnonzero(scores >= min_score)
-        kept = kept[suppress(found.boxes[kept], scores[kept], max_iou, max_inside)]
+        kept = kept[suppress(found.boxes[kept], scores[kept], max_iou)]
         found, priors = found[kept], priors[kept]
     return found

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -18,7 +19,7 @@ from ..imagery.drawing import draw_detections, encode_picture
 from ..imagery.rasters import IMAGE_SUFFIXES, image_size, open_scene
 from ..imagery.scenes import overview
 from ..labels.layout import walk
-from ..model_folder import find_model
+from ..model_folder import MANIFEST, find_model
 from .detector import ShipDetector
 from .lanes import map_in_lanes
 from .output_folder import OutputFolder
@@ -31,12 +32,16 @@ _SMALL_PIXELS = 2_000_000
 
 @dataclass(frozen=True)
 class Job:
-    """What to do with each image. ``detector`` holds the arguments of ``ShipDetector``."""
+    """What to do with each image. ``detector`` holds the arguments of ``ShipDetector``.
 
-    detector: tuple[tuple[str, object], ...]
+    ``revision`` tells apart two models that were at one path.
+    """
+
+    detector: tuple[tuple[str, Any], ...]
     format: str | None
     draw: bool
     out: Path
+    revision: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True)
@@ -73,10 +78,11 @@ def find_images(inputs: Sequence[Path]) -> list[Path]:
 
 def run_batch(images: Sequence[Path], job: Job, overwrite: bool, scheduler: str | None) -> Summary:
     """Go on past bad images, naming each; stop at once if results cannot be written."""
-    _detector.cache_clear()
-    _detector(job.detector)  # so that bad settings fail once, not for each image
+    job = replace(job, revision=_revision(str(dict(job.detector)["model"])))
+    _detector(job)  # so that bad settings fail once, not for each image
     folder, summary = OutputFolder(job.out, overwrite), Summary()
-    stems, settings = folder.assign_stems(images), _settings(job)
+    stems = folder.assign_stems(images)
+    settings = __version__, job.detector, job.format, job.draw, job.revision
     keys = {image: f"{settings} {_version(image)}" for image in images}
     waiting = []
     for image in images:
@@ -104,7 +110,7 @@ def run_batch(images: Sequence[Path], job: Job, overwrite: bool, scheduler: str 
 
 
 def process(job: Job, image: Path, callers: int = 1) -> Outcome:
-    detector = _detector(job.detector)
+    detector = _detector(job)
     progress = partial(tqdm, unit="window", disable=None, leave=False, delay=1)
     try:
         with open_scene(image, detector.bands) as scene:
@@ -124,15 +130,12 @@ def process(job: Job, image: Path, callers: int = 1) -> Outcome:
 
 
 @lru_cache(maxsize=1)
-def _detector(arguments: tuple) -> ShipDetector:
-    return ShipDetector(**dict(arguments))
+def _detector(job: Job) -> ShipDetector:
+    return ShipDetector(**dict(job.detector))
 
 
-def _settings(job: Job) -> str:
-    """Everything but the image that decides a result, the model's own files included."""
-    model = str(dict(job.detector)["model"])
-    files = [Path(model)] if model.endswith(".pth") else sorted(find_model(model).iterdir())
-    return repr((__version__, job.detector, job.format, job.draw, max(map(_version, files))))
+def _revision(model: str) -> tuple[int, int]:
+    return _version(Path(model) if model.endswith(".pth") else find_model(model) / MANIFEST)
 
 
 def _version(path: Path) -> tuple[int, int]:
@@ -147,7 +150,7 @@ def _here(job: Job, images: Sequence[Path]) -> Iterator[Outcome]:
     """Runs of small images side by side; large ones in turn, so that memory stays bounded."""
     for small, group in groupby(images, _is_small):
         run = list(group)
-        lanes = min(_detector(job.detector).lanes, len(run)) if small else 1
+        lanes = min(_detector(job).lanes, len(run)) if small else 1
         yield from map_in_lanes(partial(process, job, callers=lanes), run, lanes)
 
 

@@ -16,7 +16,7 @@ from ..imagery.scenes import Window
 from ..model_folder import CHIPS_NETWORK, MAPS_NETWORK, Manifest
 from .tiling import WHOLE_SHIPS
 
-# How far past the core a level looks, in its own pixels. Only the coarsest must see long ships whole.
+# How far past the core a level looks, in its own pixels. The coarsest must see long ships whole.
 _HALO, _COARSEST_HALO = 64, 128
 _CHIPS_AT_ONCE = 32
 _MAX_LANES = 8

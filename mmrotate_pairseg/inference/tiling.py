@@ -78,9 +78,10 @@ def search_windows(
     found = Detections.join([ships for ships, _ in results])
     if len(results) > 1:
         # A ship that a window's edge cuts yields to a whole view of it, whatever their scores.
-        rank = found.scores - np.concatenate([cut for _, cut in results])
+        stumps = np.concatenate([cut for _, cut in results])
+        rank, inside = found.scores - stumps, np.where(stumps, _MAX_INSIDE, 1)
         classes = [np.flatnonzero(found.labels == label) for label in np.unique(found.labels)]
-        kept = [c[suppress(found.boxes[c], rank[c], _MAX_IOU, _MAX_INSIDE)] for c in classes]
+        kept = [c[suppress(found.boxes[c], rank[c], _MAX_IOU, inside[c])] for c in classes]
         found = Detections.join([found[rows] for rows in kept])
     return found[np.argsort(-found.scores, kind="stable")]
 

@@ -52,7 +52,7 @@ def test_a_suppressed_box_suppresses_nothing():
     assert suppress(chain, np.array([0.9, 0.8, 0.7]), 0.3).tolist() == [0, 2]
 
 
-def test_a_deckhouse_yields_to_its_ship():
+def test_a_stump_can_be_made_to_yield_to_its_ship():
     boxes, scores = np.array([[0, 0, 100, 20, 0], [10, 0, 20, 8, 0.0]]), np.array([0.9, 0.8])
     assert suppress(boxes, scores, 0.3).tolist() == [0, 1]
     assert suppress(boxes, scores, 0.3, max_inside=0.7).tolist() == [0]

@@ -32,7 +32,7 @@ def test_a_long_anchor_is_left_to_the_coarser_level():
         np.array([[600, 300, 400, 50, 0], [50, 50, 40, 8, 0.0]]), np.ones(2)
     )
     coarse = Detections.unlabelled(np.array([[200, 100, 400, 60, 0.0]]), np.array([0.5]))
-    merged = merge_levels({1: fine, 3: coarse}, max_length=320, max_iou=0.5, max_inside=1)
+    merged = merge_levels({1: fine, 3: coarse}, max_length=320, max_iou=0.5)
     assert_allclose(merged.boxes, [[50, 50, 40, 8, 0], [600, 300, 1200, 180, 0]])
 
 
@@ -43,7 +43,7 @@ def test_refining_mixes_the_scores_and_skips_the_judge_when_nothing_is_left():
         calls.append(len(boxes))
         return np.array([[-9, 0.0]] * len(boxes)), np.array([[0.1, 0, 0, 0, 0]] * len(boxes))
 
-    settings = dict(rounds=2, anchor_weight=0.5, min_score=0.2, max_iou=0.3, max_inside=1)
+    settings = dict(rounds=2, anchor_weight=0.5, min_score=0.2, max_iou=0.3)
     boxes = np.array([[0, 0, 100, 20, 0], [500, 0, 100, 20, 0.0]])
     found = refine(Detections.unlabelled(boxes, np.array([0.72, 0.02])), judge, **settings)
     assert_allclose(found.boxes, [[20, 0, 100, 20, 0]])

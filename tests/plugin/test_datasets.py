@@ -71,7 +71,7 @@ def test_crops_keep_boxes_on_their_ships(load_config, root, monkeypatch):
 def test_moored_copies_are_painted_where_they_are_labelled(load_config, root, monkeypatch):
     monkeypatch.setattr(crops, "vary_look", lambda pixels, *_: pixels)
     config = load_config("quad_tiny_hrsc").train_dataloader.dataset
-    config.update(raft=1, mosaic=0, background=0, lengths=(100, 110))
+    config.update(raft=1, stubby=0, mosaic=0, background=0, lengths=(100, 110))
     config.dataset.data_root = str(root)
     dataset = DATASETS.build(config)
     white, boxes = np.array([white_and_boxes(dataset[k]) for k in range(20)]).transpose(1, 0, 2, 3)

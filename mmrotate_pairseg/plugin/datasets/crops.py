@@ -1,5 +1,6 @@
 """Training crops, cut straight from images of any size at the scale that a ship calls for."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from torch.utils.data import Dataset
 
 from ...geometry.boxes import enclose, rotate, shorten_to, transform
 from ...geometry.rafts import side_by_side
-from ...imagery.rasters import read_image
+from ...imagery.rasters import image_size, read_image
 from ...scoring.matching import Truth
 from .variation import moor_copies, vary_look
 
@@ -38,8 +39,10 @@ class ShipCrops(Dataset):
         background: the share of views that show a random place instead.
         background_zoom: the range of their scale.
         raft: the share of views in which copies of the ship are moored beside it.
+        stubby: the share of views that are widened across the ship, up to 2.2 times, since a set
+            of warships holds few hulls shaped like a tug's or a yacht's.
         colour: how far colours stray, from 0 (only brightness and sharpness vary) to 1.
-        cached_images: how many decoded images each loader process keeps.
+        cache_gigabytes: about how much memory each loader process spends on decoded images.
     """
 
     def __init__(
@@ -54,14 +57,17 @@ class ShipCrops(Dataset):
         background: float,
         background_zoom: tuple[float, float],
         raft: float,
+        stubby: float,
         colour: float,
-        cached_images: int = 1024,
+        cache_gigabytes: float = 3,
     ) -> None:
         self.paths, self.truths, self.metainfo = read_truths(dataset)
         self.per_epoch, self.size, self.mosaic = per_epoch, size, mosaic
         self.lengths, self.mosaic_lengths, self.max_zoom = lengths, mosaic_lengths, max_zoom
         self.background, self.background_zoom = background, background_zoom
-        self.raft, self.colour, self.cached_images = raft, colour, cached_images
+        self.raft, self.stubby, self.colour = raft, stubby, colour
+        pixels = np.mean([math.prod(image_size(path)) for path in self.paths])
+        self.cached_images = max(int(cache_gigabytes * 1e9 / (4 * pixels)), 1)  # with halvings
         self.ships = [(k, box) for k, truth in enumerate(self.truths) for box in truth.boxes]
         # A view of one ship in a crowd shows its neighbours too, so each is picked less often.
         odds = [(1 + side_by_side(t.boxes)) / max(len(t.boxes), 1) ** 0.5 for t in self.truths]
@@ -99,7 +105,7 @@ class ShipCrops(Dataset):
     def _view(
         self, size: tuple[int, int], lengths: tuple[float, float], rng: np.random.Generator
     ) -> tuple[np.ndarray, Truth]:
-        read = _image_cache(self.cached_images)
+        read, widen = _image_cache(self.cached_images), np.eye(2)
         if not self.ships or rng.random() < self.background:
             image = int(rng.integers(len(self.paths)))
             focus = rng.uniform(0.15, 0.85, 2) * read(self.paths[image])[0].shape[1::-1]
@@ -110,8 +116,10 @@ class ShipCrops(Dataset):
             focus, longest = ship[:2], min(lengths[1], ship[2] * self.max_zoom)
             length = _log_uniform((min(lengths[0], longest / 2), longest), rng)
             zoom, slack = length / ship[2], max(min(size) - 0.7 * length, 0) / 2
+            if rng.random() < self.stubby and ship[2] > 4.5 * ship[3]:
+                widen = np.diag([1, rng.uniform(1.3, 2.2)]) @ rotate(np.eye(2), ship[4])
         stretch = np.exp(rng.normal(0, 0.06)) ** np.array([1, -1]) * [rng.choice([-1, 1]), 1]
-        linear = rotate(np.diag(zoom * stretch), rng.uniform(0, 2 * np.pi)).T
+        linear = rotate(np.diag(zoom * stretch), rng.uniform(0, 2 * np.pi)).T @ widen
         place = np.divide(size, 2) + rng.uniform(-0.7, 0.7, 2) * slack
         matrix = np.column_stack([linear, place - linear @ focus])
         octaves, truth = read(self.paths[image]), self.truths[image]

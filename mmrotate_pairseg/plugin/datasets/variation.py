@@ -9,6 +9,7 @@ from ...scoring.matching import Truth
 
 # A hull in its box's frame, narrowed at both ends because the bow could be either.
 _HULL = np.array([(-5, -2), (-3, -5), (3, -5), (5, -2), (5, 2), (3, 5), (-3, 5), (-5, 2)]) / 10
+_BOAT_LENGTH = 70  # pixels; shorter ships are also moored in long rows, as in a marina
 
 
 def vary_look(pixels: np.ndarray, colour: float, rng: np.random.Generator) -> np.ndarray:
@@ -54,7 +55,7 @@ def moor_copies(
 
     side = min((-1, 1), key=lambda s: cv2.meanStdDev(source, mask=hull(abreast(ship, s)))[1].sum())
     boxes, copy = truth.boxes, ship
-    for _ in range(rng.integers(1, 4)):
+    for _ in range(rng.integers(1, 4 if ship[2] > _BOAT_LENGTH else 10)):
         copy = abreast(copy, side)
         if best_match(copy[None], boxes)[1][0] > 0.1:
             break
