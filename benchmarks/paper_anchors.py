@@ -15,13 +15,13 @@ from mmrotate_pairseg.labels.dataset import read_labels
 from mmrotate_pairseg.plugin.engine.checkpoints import load_detector
 
 parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("config", type=Path)
 parser.add_argument("checkpoint", type=Path)
 parser.add_argument("images", type=Path, help="a folder of real images")
 parser.add_argument("crowd", type=Path, help="the label file of a crowded scene, beside its image")
 args = parser.parse_args()
 torch.set_grad_enabled(False)
-model = load_detector(args.checkpoint)[1]
-model.rpn_head.distance = 10
+model = load_detector(args.checkpoint, args.config)[1]
 
 
 def samples(height, width):

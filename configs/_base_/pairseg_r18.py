@@ -25,7 +25,6 @@ model = dict(
         distance=10,
         angles=(-4, -2, 0, 2, 4),
         scales=(0.6, 0.8, 1.0, 1.2, 1.4),
-        threshold=0.5,
         loss_weight=1.0,
     ),
     roi_head=dict(
@@ -55,7 +54,11 @@ model = dict(
     ),
     train_cfg=dict(
         rpn=dict(
-            max_regions=32, gt_copies=16, gt_jitter=(0.15, 0.3, 0.25, 0.4, 0.5), random_anchors=16
+            threshold=0.5,
+            max_regions=32,
+            gt_copies=16,
+            gt_jitter=(0.15, 0.3, 0.25, 0.4, 0.5),
+            random_anchors=16,
         ),
         rcnn=dict(
             assigner=dict(
@@ -74,7 +77,7 @@ model = dict(
         ),
     ),
     test_cfg=dict(
-        rpn=dict(max_regions=2000, num_anchors=300),
+        rpn=dict(threshold=0.5, max_regions=2000, num_anchors=300),
         rcnn=dict(score_thr=0.01, nms=dict(type="nms_rotated", iou_threshold=0.2)),
     ),
 )

@@ -50,14 +50,6 @@ optim_wrapper = dict(
     ),
     clip_grad=dict(max_norm=20),
 )
-param_scheduler = [
-    dict(type="LinearLR", by_epoch=False, start_factor=0.05, end=30),
-    dict(
-        type="LinearLR",
-        start_factor=1,
-        end_factor=0.01,
-        begin=5,
-        convert_to_iter_based=True,
-        end=25,
-    ),
-]
+warmup = dict(type="LinearLR", by_epoch=False, start_factor=0.05, end=30)
+decay = dict(type="LinearLR", start_factor=1, end_factor=0.01, convert_to_iter_based=True)
+param_scheduler = [warmup, dict(decay, begin=5, end=25)]

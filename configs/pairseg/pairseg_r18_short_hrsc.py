@@ -8,6 +8,8 @@ model = dict(
     backbone=dict(frozen_layers=("conv1", "bn1", "layer1")),
     rpn_head=dict(distance=5),
     train_cfg=dict(rcnn=dict(sampler=dict(num=64, pos_fraction=0.5))),
+    # Equation 2 swells the parts until they run together, the more so the less it has trained.
+    test_cfg=dict(rpn=dict(threshold=0.92)),
 )
 train_dataloader = dict(
     num_workers=0,

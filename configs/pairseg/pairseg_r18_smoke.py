@@ -8,6 +8,7 @@ model = dict(
     backbone=dict(pretrained=False, frozen_layers=(), norm_eval=False),
     neck=dict(magnified_channels=32),
     roi_head=dict(bbox_head=dict(in_channels=32, fc_out_channels=256)),
+    test_cfg=dict(rpn=dict(threshold=0.7)),
 )
 train_dataloader = dict(
     dataset=dict(**harbours, images=64, pipeline=[_base_.load, _base_.annotate, *_base_.pack])

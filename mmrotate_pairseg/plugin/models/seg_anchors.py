@@ -28,11 +28,11 @@ class SegAnchorGenerator(BaseModule):
         diagonals: ``"tl-br"``, ``"tr-bl"`` or both: the parts that are trained and paired.
         distance: the paper's d, in pixels.
         angles, scales: the jitters, in degrees and as factors.
-        threshold: the probability above which a pixel belongs to a part.
         loss_weight: the paper's lambda_p.
-        train_cfg: ``max_regions`` per part; ``gt_copies`` of each ship, perturbed by
-            ``gt_jitter``, and ``random_anchors`` join the anchors.
-        test_cfg: ``max_regions`` per part, and the ``num_anchors`` that jitters fill up to.
+        test_cfg: the probability ``threshold`` of a part's pixels, the ``max_regions`` per part,
+            and the ``num_anchors`` that jitters fill up to.
+        train_cfg: the first two of those; ``gt_copies`` of each ship, perturbed by ``gt_jitter``,
+            and ``random_anchors`` join the anchors.
 
     Labels come from real shapes where the samples have ``masks``, and else from the boxes.
     """
@@ -43,7 +43,6 @@ class SegAnchorGenerator(BaseModule):
         distance: float,
         angles: Sequence[float],
         scales: Sequence[float],
-        threshold: float,
         loss_weight: float,
         train_cfg: dict | None,
         test_cfg: dict,
@@ -52,7 +51,7 @@ class SegAnchorGenerator(BaseModule):
         super().__init__()
         if not diagonals or not set(diagonals) <= set(DIAGONALS):
             raise ValueError(f"diagonals must list some of {list(DIAGONALS)}, not {diagonals!r}")
-        self.diagonals, self.distance, self.threshold = diagonals, distance, threshold
+        self.diagonals, self.distance = diagonals, distance
         self.angles, self.scales, self.loss_weight = angles, scales, loss_weight
         self.train_cfg, self.test_cfg = train_cfg or {}, test_cfg
 
@@ -67,24 +66,27 @@ class SegAnchorGenerator(BaseModule):
             labels = label_parts(boxes_of(ships), shape, masks=masks)[1]
             targets = torch.from_numpy(labels == np.reshape(parts, (-1, 1, 1))).to(logits.device)
             losses.append(balanced_cross_entropy(logits[parts].float(), targets).sum())
-            anchors = self._anchors(logits, self.train_cfg["max_regions"], None)
+            anchors = self._anchors(logits, self.train_cfg)
             proposals.append(_rotated(Detections.join([anchors, self._extras(sample)]), logits))
         return {"loss_parts": self.loss_weight * torch.stack(losses).mean()}, proposals
 
     def predict(
         self, x: Sequence[Tensor], samples: SampleList, rescale: bool = False
     ) -> InstanceList:
-        limits = self.test_cfg["max_regions"], self.test_cfg["num_anchors"]
-        return [_rotated(self._anchors(one, *limits), one) for one in _unpadded(x[-1], samples)]
+        return [
+            _rotated(self._anchors(one, self.test_cfg), one) for one in _unpadded(x[-1], samples)
+        ]
 
     def part_probabilities(self, maps: Tensor) -> Tensor:
         """(B, 4, H, W), for pictures."""
         return maps.sigmoid()
 
-    def _anchors(self, logits: Tensor, max_regions: int, total: int | None) -> Detections:
+    def _anchors(self, logits: Tensor, settings: dict) -> Detections:
         maps = to_array(logits.contiguous())
-        initial = pair_parts(maps, self.diagonals, self.distance, self.threshold, max_regions)
-        return jitter(initial, self.angles, self.scales, total)
+        initial = pair_parts(
+            maps, self.diagonals, self.distance, settings["threshold"], settings["max_regions"]
+        )
+        return jitter(initial, self.angles, self.scales, settings.get("num_anchors"))
 
     def _extras(self, sample: DetDataSample) -> Detections:
         """Anchors that keep the second stage learning while the maps give it nothing."""
