@@ -28,6 +28,7 @@ val_dataloader = dict(
         test_mode=True,
         pipeline=[
             dict(type="LoadShipImage"),
+            dict(type="EnlargeSmall"),
             dict(type="mmdet.LoadAnnotations", box_type="qbox"),
             dict(type="ConvertBoxType", box_type_mapping=dict(gt_bboxes="rbox")),
             dict(

@@ -46,7 +46,7 @@ model = dict(
         rcnn=dict(per_image=6, jitter=(0.12, 0.25, 0.2, 0.25, 0.25), pos_iou=0.3),
     ),
     test_cfg=dict(
-        rpn=dict(min_score=0.25, centroid_weight=0.5),
+        rpn=dict(min_score=0.15, centroid_weight=0.5),
         merge=dict(max_length=320, max_iou=0.5),
         rcnn=dict(rounds=2, anchor_weight=0.4, min_score=0.05, max_iou=0.3),
     ),

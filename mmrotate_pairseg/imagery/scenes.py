@@ -91,6 +91,14 @@ def resample(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return cv2.resize(pixels, size, interpolation=method)
 
 
+def enlargement(size: tuple[int, int]) -> float:
+    """How much Quad enlarges a small image: toward 768 px, and twice at most.
+
+    Such an image cannot hold a ship that this makes too long, and its small ships gain.
+    """
+    return min(max(768 / max(size), 1), 2)
+
+
 def overview(scene: Scene, longest: int) -> tuple[np.ndarray, tuple[float, float]]:
     """A copy of a whole scene, shrunk if need be to fit ``longest``, and its x and y scales."""
     width, height = scene.size

@@ -12,7 +12,7 @@ from ..geometry.chips import ChipCutter
 from ..geometry.detections import Detections
 from ..geometry.stages import merge_levels, refine
 from ..geometry.votes import group_votes
-from ..imagery.scenes import Window
+from ..imagery.scenes import Window, enlargement
 from ..model_folder import CHIPS_NETWORK, MAPS_NETWORK, Manifest
 from .tiling import WHOLE_SHIPS
 
@@ -38,7 +38,7 @@ class OnnxRuntime:
         self._networks(1)
 
     def plain_scale(self, size: tuple[int, int]) -> float:
-        return 1.0
+        return enlargement(size)
 
     def search(self, pixels: np.ndarray, core: Window, score: float, lanes: int) -> Detections:
         model, chips = self._model, self._model["roi_head"]["bbox_roi_extractor"]

@@ -8,7 +8,7 @@ from mmdet.structures import DetDataSample
 
 from ..errors import PairSegError
 from ..geometry.detections import Detections
-from ..imagery.scenes import Window
+from ..imagery.scenes import Window, enlargement
 from ..plugin.arrays import to_detections
 from ..plugin.engine.checkpoints import load_detector
 from ..plugin.models import PairSegQuad
@@ -30,12 +30,13 @@ class TorchRuntime:
         self.pixel_size = config.get("pixel_size")
         self.tiling = WHOLE_SHIPS if isinstance(model, PairSegQuad) else PAPER
         steps = config.test_dataloader.dataset.pipeline
+        self._enlarges = any(step.type == "EnlargeSmall" for step in steps)
         self._fit = next((step.scale for step in steps if step.type.endswith("Resize")), None)
 
     def plain_scale(self, size: tuple[int, int]) -> float:
         """What the config's test pipeline does to the image, or to one window of a larger one."""
         if self._fit is None:
-            return 1.0
+            return enlargement(size) if self._enlarges else 1.0
         return min(max(self._fit) / min(max(size), 1024), min(self._fit) / min(*size, 768))
 
     @torch.no_grad()

@@ -2,6 +2,13 @@
 
 from .crops import ShipCrops
 from .ship_dataset import GeneratedHarbours, ShipDataset
-from .transforms import GaussianSmooth, LoadShipImage
+from .transforms import EnlargeSmall, GaussianSmooth, LoadShipImage
 
-__all__ = ["GaussianSmooth", "GeneratedHarbours", "LoadShipImage", "ShipCrops", "ShipDataset"]
+__all__ = [
+    "EnlargeSmall",
+    "GaussianSmooth",
+    "GeneratedHarbours",
+    "LoadShipImage",
+    "ShipCrops",
+    "ShipDataset",
+]

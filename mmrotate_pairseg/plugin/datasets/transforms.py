@@ -7,6 +7,7 @@ from mmcv.transforms import BaseTransform
 from mmrotate.registry import TRANSFORMS
 
 from ...imagery.rasters import read_image
+from ...imagery.scenes import enlargement, resample
 
 
 @TRANSFORMS.register_module()
@@ -17,6 +18,18 @@ class LoadShipImage(BaseTransform):
         image = read_image(Path(results["img_path"]))
         shape = image.shape[:2]
         return dict(results, img=image, img_shape=shape, ori_shape=shape, scale_factor=(1.0, 1.0))
+
+
+@TRANSFORMS.register_module()
+class EnlargeSmall(BaseTransform):
+    """Enlarge a small test image as ``pairseg detect`` does. It goes before the annotations."""
+
+    def transform(self, results: dict) -> dict:
+        height, width = results["img_shape"]
+        scale = enlargement((width, height))
+        size = round(width * scale), round(height * scale)
+        image, scales = resample(results["img"], size), (size[0] / width, size[1] / height)
+        return dict(results, img=image, img_shape=size[::-1], scale_factor=scales)
 
 
 @TRANSFORMS.register_module()
