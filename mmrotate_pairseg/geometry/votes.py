@@ -17,6 +17,7 @@ from .parts import PARTS, box_from_centroids, label_parts
 CENTRE, SHIP, PART, VOTE = 0, 1, slice(2, 6), slice(6, 12)
 CHANNELS = 12
 _TYPICAL_SIZE = np.array([96.0, 16.0])  # what a vote of zero means, in pixels
+_NARROW_BEAM = 18  # pixels
 _CENTRE_SPREAD = np.array([0.17, 0.27])  # standard deviations, in lengths and beams
 _CATCHMENT = np.array([1, 1, 0.5, 0.9, 1])  # the part of a seed's box whose votes it collects
 
@@ -64,9 +65,7 @@ def group_votes(
     lands on, so touching ships part even where their masks run together. The anchor is the mean
     vote, moved by ``centroid_weight`` toward the box that the four parts' centroids give.
     """
-    centre = np.ascontiguousarray(maps[CENTRE])
-    is_peak = centre >= cv2.dilate(centre, np.ones((3, 3), np.uint8))
-    is_peak &= centre > np.log(min_score / (1 - min_score))
+    is_peak = _peaks(maps) & (maps[CENTRE] > np.log(min_score / (1 - min_score)))
     if not is_peak.any():
         return Detections()
     cells = np.flatnonzero(is_peak | (maps[SHIP] > 0))
@@ -94,6 +93,19 @@ def group_votes(
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-logits.clip(-30, 30)))
+
+
+def _peaks(maps: np.ndarray) -> np.ndarray:
+    """Flag the local maxima of the centre map and, on narrow ships, its ridges too.
+
+    The centres of narrow ships side by side are a cell or two apart, and share one maximum.
+    """
+    centre = np.ascontiguousarray(maps[CENTRE])
+    square, row, column = (
+        centre >= cv2.dilate(centre, np.ones(shape, np.uint8)) for shape in ((3, 3), (1, 3), (3, 1))
+    )
+    narrow = maps[VOTE][3] < np.log(_NARROW_BEAM / _TYPICAL_SIZE[1])
+    return square | (narrow & (row | column))
 
 
 def _cell_centres(cells: np.ndarray, width: int, stride: int) -> np.ndarray:
