@@ -26,7 +26,7 @@ def load(args):
         manifest = Config(json.loads((folder / MANIFEST).read_text()))
         manifest.merge_from_dict({f"model.{key}": value for key, value in args.set.items()})
         (folder / MANIFEST).write_text(json.dumps(manifest.to_dict()))
-        return ShipDetector(folder, args.scale, score=0, tiling=args.tiling)
+        return ShipDetector(folder, args.scale, score=0, tiling=args.tiling, threads=args.threads)
 
 
 def shrunken(record, factor):
@@ -62,6 +62,7 @@ if __name__ == "__main__":
     parser.add_argument("--scale", type=float)
     parser.add_argument("--scene", action="store_true")
     parser.add_argument("--tiling")
+    parser.add_argument("--threads", type=int)
     parser.add_argument("--set", nargs="+", action=DictAction, default={}, metavar="KEY=VALUE")
     args = parser.parse_args()
 

@@ -3,18 +3,48 @@
 import numpy as np
 import shapely
 
-from .boxes import to_corners
+from .boxes import envelopes, rotate, to_corners
+
+Groups = tuple[np.ndarray, np.ndarray]
+"""An integer per box of two sets, such as its image. Boxes meet only within their group."""
+
+_GROUP_SPACING = 1e8  # pixels; more than any scene
+_PAIRS_AT_ONCE = 1024  # keeps the work in the cache
 
 
-def near_pairs(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def near_pairs(
+    first: np.ndarray, second: np.ndarray, groups: Groups | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """Indices ``i, j`` of the pairs from (N, 5) and (M, 5) boxes whose envelopes meet."""
-    i, j = shapely.STRtree(_polygons(second)).query(_polygons(first))
+    extents = [envelopes(first), envelopes(second)]
+    for extent, group in zip(extents, groups or (), strict=False):
+        extent[:, ::2] += group[:, None] * _GROUP_SPACING
+    queries, indexed = (shapely.box(*extent.T) for extent in extents)
+    i, j = shapely.STRtree(indexed).query(queries)
     return i, j
 
 
 def shared_area(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The (N,) areas that two sets of (N, 5) boxes share, row by row."""
-    return shapely.area(shapely.intersection(_polygons(first), _polygons(second)))
+    """The (N,) areas that two sets of (N, 5) boxes share, row by row.
+
+    In the first box's frame, the second's outline is clamped onto the first, which leaves the
+    outline of the intersection. This is exact, and several times quicker than GEOS.
+    """
+    if len(first) > _PAIRS_AT_ONCE:
+        halves = zip(np.array_split(first, 2), np.array_split(second, 2), strict=True)
+        return np.concatenate([shared_area(*half) for half in halves])
+    centres = rotate(second[:, :2] - first[:, :2], -first[:, 4])
+    starts = to_corners(np.column_stack([centres, second[:, 2:4], second[:, 4] - first[:, 4]]))
+    edges, half = starts[:, [1, 2, 3, 0]] - starts, first[:, None, 2:4] / 2
+    slopes = np.where(edges == 0, 1e-12, edges)
+    # A clamped edge bends only where it crosses the line of one of the four sides.
+    bends = np.concatenate(
+        [0 * starts[..., :1], (half - starts) / slopes, (-half - starts) / slopes], 2
+    )
+    points = starts[:, :, None] + np.sort(bends.clip(0, 1))[..., None] * edges[:, :, None]
+    x, y = points.reshape(len(first), 20, 2).clip(-half, half).T
+    area = (x * np.roll(y, -1, axis=0) - y * np.roll(x, -1, axis=0)).sum(axis=0) / 2
+    return np.where(area > 1e-9 * _areas(first), area, 0)
 
 
 def paired_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -23,9 +53,11 @@ def paired_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return shared / np.maximum(_areas(first) + _areas(second) - shared, 1e-12)
 
 
-def best_match(boxes: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def best_match(
+    boxes: np.ndarray, others: np.ndarray, groups: Groups | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """For each of (N, 5) boxes, the other box of highest IoU (-1 if none overlaps) and that IoU."""
-    i, j = near_pairs(boxes, others)
+    i, j = near_pairs(boxes, others, groups)
     iou = paired_iou(boxes[i], others[j])
     order = np.lexsort((j, -iou))
     order = order[iou[order] > 0]
@@ -56,10 +88,6 @@ def suppress(
         if kept[winner]:
             kept[loser] = False
     return order[kept]
-
-
-def _polygons(boxes: np.ndarray) -> np.ndarray:
-    return np.asarray(shapely.polygons(to_corners(boxes)))
 
 
 def _areas(boxes: np.ndarray) -> np.ndarray:

@@ -39,22 +39,16 @@ class Matches:
             np.concatenate([truth.difficult for truth in truths]),
         )
         self.ship_image = np.repeat(np.arange(len(truths)), [len(t.boxes) for t in truths])
-        self.rafted = np.concatenate([side_by_side(truth.boxes) for truth in truths])
-        ships, ious, first_ship = [], [], 0
-        for truth, found in zip(truths, detections, strict=True):
-            ship, iou = np.full(len(found), -1), np.zeros(len(found))
-            for label in np.intersect1d(truth.labels, found.labels):
-                rows, candidates = found.labels == label, np.flatnonzero(truth.labels == label)
-                match, iou[rows] = best_match(found.boxes[rows], truth.boxes[candidates])
-                ship[rows] = np.where(match < 0, -1, first_ship + candidates[match])
-            ships.append(ship)
-            ious.append(iou)
-            first_ship += len(truth.boxes)
+        self.rafted = side_by_side(self.truth.boxes, self.ship_image)
         joined = Detections.join(detections)
         order = np.argsort(-joined.scores, kind="stable")
         self.found = joined[order]
         self.image = np.repeat(np.arange(len(truths)), [len(d) for d in detections])[order]
-        self.ship, self.iou = np.concatenate(ships)[order], np.concatenate(ious)[order]
+        groups = (
+            self.found.labels * len(truths) + self.image,
+            self.truth.labels * len(truths) + self.ship_image,
+        )
+        self.ship, self.iou = best_match(self.found.boxes, self.truth.boxes, groups)
 
     def outcomes(self, min_iou: float) -> tuple[np.ndarray, np.ndarray]:
         """Per detection, whether it is a hit and whether it is a false alarm."""

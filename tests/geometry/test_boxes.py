@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+import shapely
 from numpy.testing import assert_allclose
 
 from mmrotate_pairseg.geometry.boxes import enclose, normalize, rescale, shorten_to, to_corners
-from mmrotate_pairseg.geometry.overlaps import best_match, paired_iou, suppress
+from mmrotate_pairseg.geometry.overlaps import best_match, paired_iou, shared_area, suppress
 from mmrotate_pairseg.geometry.rafts import side_by_side
 
 
@@ -38,6 +39,20 @@ def test_iou_of_a_cross():
         np.array([[0, 0, 10, 2, 0.3]]), np.array([[0, 0, 10, 2, 0.3 + np.pi / 2]])
     )
     assert crossing == pytest.approx(4 / 36)
+
+
+def test_shared_areas_agree_with_shapely_also_for_equal_touching_and_nested_boxes(random_ships):
+    first = random_ships(2000, extent=150)
+    first[:100, 4] = 0
+    for second in (
+        first[::-1],
+        first,
+        first * [1, 1, 0.5, 1, 1],
+        first + np.outer(first[:, 3], [0, 1, 0, 0, 0]),
+    ):
+        polygons = [shapely.polygons(to_corners(boxes)) for boxes in (first, second)]
+        expected = shapely.area(shapely.intersection(*polygons, grid_size=1e-7))
+        assert_allclose(shared_area(first, second), expected, atol=1e-3)
 
 
 def test_best_match_marks_boxes_that_touch_nothing():
