@@ -1,7 +1,7 @@
 """Scored boxes: what every detector, stage and predictions file yields."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -31,5 +31,8 @@ class Detections:
     def __len__(self) -> int:
         return len(self.boxes)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Detections":
-        return Detections(self.boxes[rows], self.scores[rows], self.labels[rows])
+    def __getitem__(self, rows: np.ndarray | slice | int) -> "Detections":
+        rows = np.array([rows]) if isinstance(rows, int) else rows
+        return replace(
+            self, boxes=self.boxes[rows], scores=self.scores[rows], labels=self.labels[rows]
+        )

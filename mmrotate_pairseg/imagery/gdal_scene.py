@@ -1,5 +1,6 @@
 """GeoTIFF and everything else that GDAL reads, in windows."""
 
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ _GDAL_SETTINGS = dict(
 )
 # Formats that hold their own pixels. Others, such as VRT, can point at any file or address.
 _DRIVERS = ["GTiff", "PNG", "JPEG", "JP2OpenJPEG", "BMP", "WEBP", "NITF", "HFA"]
+_OPENING = threading.Lock()  # threads would restore each other's warning filters
 _BAND_NAMES = (("red", "green", "blue"), ("b04", "b03", "b02"))
 
 
@@ -30,7 +32,7 @@ _BAND_NAMES = (("red", "green", "blue"), ("b04", "b03", "b02"))
 def open_gdal(path: Path, bands: Sequence[int] | None) -> Iterator["GdalScene"]:
     try:
         with rasterio.Env(**_GDAL_SETTINGS):
-            with warnings.catch_warnings():
+            with _OPENING, warnings.catch_warnings():
                 warnings.simplefilter("ignore", NotGeoreferencedWarning)
                 dataset = rasterio.DatasetReader(path.absolute(), driver=_DRIVERS)
             with dataset:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import PairSegError
 from ..geometry.overlaps import best_match
-from . import layout, yolo
+from . import layout, results, yolo
 from .formats import LABEL_SUFFIXES, PREDICTION_SUFFIXES, read_label_file
 from .record import LabelledImage
 
@@ -77,6 +77,8 @@ def scan(path: Path, scored: bool = False, images: Sequence[Path] = ()) -> Label
             if records is None and (file == path or file.stem in index):
                 raise PairSegError(f"{file}: not in any known label format")
             for record in records or []:
+                if record.format == results.FORMAT and not scored:
+                    continue
                 record.image = index.find(file, record.stem, record.image_name)
                 found.records.append(record)
         except PairSegError as error:

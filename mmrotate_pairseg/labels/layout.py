@@ -12,6 +12,7 @@ from .record import LabelledImage, base_name, reading
 
 # Folders of published data sets that repeat the images' names without being images or labels.
 _OTHER_FOLDERS = {"__macosx", "segmentations", "landmask", "masks", "horizontal bounding boxes"}
+_OTHER_FOLDERS |= {"work_dirs", "vis_data"}  # and those of training runs
 _OTHER_TEXT = re.compile(r"(readme|licen[cs]e|notes).*|_?classes|labels|class_names", re.IGNORECASE)
 _SPLIT = re.compile(r"(?:^|[\W_])(trainval|train|val|test)(?:ing|id|idation)?\d*$", re.IGNORECASE)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .record import LabelledImage, Shape, points, reading
 
+FORMAT = "pairseg results"
 CORNER_FIELDS = [f"{axis}{k}" for k in range(1, 5) for axis in "xy"]
 
 
@@ -15,7 +16,7 @@ def read_results(path: Path, ships: Iterable[dict]) -> LabelledImage:
         with reading(f"{path}: ship {number}"):
             corners = points(ship[key] for key in CORNER_FIELDS)
             shapes.append(Shape(ship["class"], (corners,), score=float(ship["score"])))
-    return LabelledImage(path, "pairseg results", shapes)
+    return LabelledImage(path, FORMAT, shapes)
 
 
 def read_results_csv(path: Path) -> LabelledImage:

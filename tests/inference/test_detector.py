@@ -23,6 +23,7 @@ def test_the_shipped_model_finds_generated_ships_in_an_array_or_a_file(detector,
     ships = detector(image)
     assert recall(boxes, ships) >= 0.8
     assert (ships.size, set(ships.names), ships.georeference) == ((640, 480), {"ship"}, None)
+    assert ships[ships.scores == ships.scores.max()].rows() == ships[0].rows() == ships.rows()[:1]
     assert_allclose(detector(tmp_path / "a.png").boxes, ships.boxes)
 
 

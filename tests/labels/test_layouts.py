@@ -53,6 +53,12 @@ def test_an_empty_label_file_is_open_water_but_a_missing_one_is_reported(folder)
     assert "forgotten.jpg: no label file" in found.warnings()[0]
 
 
+def test_results_and_training_logs_inside_the_folder_are_not_labels(folder):
+    root = folder("a.jpg", "a.txt", "detections/a.json", "run/2027/vis_data/scalars.json")
+    (root / "detections/a.json").write_text('{"ships": []}')
+    assert [record.source.name for record in read_labels(root).records] == ["a.txt"]
+
+
 def test_an_ambiguous_pairing_is_refused(folder):
     with pytest.raises(PairSegError, match="could belong to"):
         read_labels(folder("a.jpg", "a.png", "a.txt"))
