@@ -74,4 +74,4 @@ if __name__ == "__main__":
         images, truths = as_one_scene(images, truths)
     detector = load(args)
     figures = summarize(Matches(truths, [detector(image) for image in images]))
-    print(" ".join(f"{name} {100 * value:.1f}" for name, value in figures.items()))
+    print(" ".join(f"{name} {100 * value:.2f}" for name, value in figures.items()))

@@ -1,6 +1,5 @@
 """What the benchmarks share."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -19,11 +18,18 @@ def in_turn(runs, rounds):
     return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 
+# A child inherits its parent's peak memory, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def command(*arguments):
     """The seconds and the peak megabytes of one ``pairseg`` command."""
-    start = time.perf_counter()
     words = [sys.executable, "-m", "mmrotate_pairseg", *map(str, arguments)]
-    _, status, usage = os.wait4(subprocess.Popen(words, stdout=subprocess.DEVNULL).pid, 0)
-    if status:
-        raise SystemExit(f"pairseg {arguments[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return tuple(
+        map(float, subprocess.check_output([sys.executable, "-c", _MEASURE, *words]).split())
+    )

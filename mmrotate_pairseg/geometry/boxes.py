@@ -1,5 +1,6 @@
 """Conversions and transforms of rotated boxes."""
 
+import math
 from collections.abc import Iterable
 
 import cv2
@@ -41,9 +42,10 @@ def enclose(outlines: Iterable[ArrayLike]) -> np.ndarray:
     boxes = []
     for outline in outlines:
         points = np.asarray(outline, dtype=np.float64).reshape(-1, 2)
-        origin = points.min(axis=0)  # OpenCV works in float32, too coarse far out in a scene
+        origin = points[0]  # OpenCV works in float32, too coarse far out in a scene
         (x, y), (w, h), degrees = cv2.minAreaRect((points - origin).astype(np.float32))
-        boxes.append((x + origin[0], y + origin[1], w, h, np.radians(degrees)))
+        left, top = origin.tolist()
+        boxes.append((x + left, y + top, w, h, math.radians(degrees)))
     return normalize(boxes)
 
 

@@ -4,6 +4,7 @@ A label line is ``x1 y1 x2 y2 x3 y3 x4 y4 class [difficult]``. A prediction has 
 last place. A Task 1 submission has a ``Task1_CLASS.txt`` per class, of ``image score x1 ... y4``.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +16,7 @@ from .record import LabelledImage, Shape, points, reading
 from .text_rows import Row
 
 SUBMISSION_PREFIX = "Task1_"
+_LETTER = re.compile(r"[^\W\d_eE]")  # an e can belong to a number
 
 
 def read_dota(path: Path, rows: list[Row], scored: bool) -> LabelledImage:
@@ -59,7 +61,7 @@ def _shape(fields: list[str], scored: bool) -> Shape:
         hint = "; separate them by spaces" if any("," in text for text in fields) else ""
         raise ValueError(f"expected eight coordinates and a class, not {len(fields)} fields{hint}")
     corners, words, last = (points(fields[:8]),), fields[8:], None
-    if len(words) > 1 and not any(c.isalpha() and c not in "eE" for c in words[-1]):
+    if len(words) > 1 and not _LETTER.search(words[-1]):
         last = float(words.pop())
     if len(words) > 1 and words[0].replace(".", "").isdigit():
         raise ValueError("expected a class after eight coordinates, but the numbers go on")

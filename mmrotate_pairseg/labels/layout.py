@@ -95,11 +95,11 @@ def assign_splits(
             listed[stem].append("val" if path.stem == "valid" else path.stem)
     splits = defaultdict(list)
     for record in records:
-        names = list(record.source.relative_to(root).parent.parts)
+        names = list(record.source.parts[len(root.parts) : -1])
         if record.shares_file:
             names.append(record.source.stem)
-        if record.image is not None and record.image.is_relative_to(root):
-            names = [*record.image.relative_to(root).parent.parts, *names]
+        if record.image is not None and record.image.parts[: len(root.parts)] == root.parts:
+            names = [*record.image.parts[len(root.parts) : -1], *names]
         in_folder = [split for split in map(_split_named, names) if split][:1]
         in_lists = set(listed.get(record.stem, []))
         for split in in_folder if set(in_folder) & in_lists else in_lists or in_folder:

@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import PairSegError
 from ..geometry.boxes import enclose
 
-MAX_COORDINATE = 1e7
+_MAX_COORDINATE = 1e7
 _MIN_SIDE = 0.1  # pixels; anything thinner is a slip of the mouse
 
 
@@ -28,10 +28,11 @@ class Shape:
     def __post_init__(self) -> None:
         if not self.name:
             raise ValueError("the object has no class name")
-        if not self.polygons or not all(len(polygon) for polygon in self.polygons):
+        if not min(map(len, self.polygons), default=0):
             raise ValueError("the object has no points")
-        if not all(np.abs(polygon).max() < MAX_COORDINATE for polygon in self.polygons):
-            raise ValueError(f"a coordinate is not a number within {MAX_COORDINATE:,.0f}")
+        for polygon in self.polygons:
+            if not np.vdot(polygon, polygon) < polygon.size * _MAX_COORDINATE**2:
+                raise ValueError("a coordinate is not a number, or is absurdly large")
         if self.score is not None and not math.isfinite(self.score):
             raise ValueError("the score is not a finite number")
 
