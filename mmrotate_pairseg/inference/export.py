@@ -31,6 +31,8 @@ def export_model(
     manifest = Manifest(list(classes), score or 0, config.get("pixel_size"), config.model.to_dict())
     files, evaluation = export_files(model), None
     if score is None:
+        if not config.get("val_dataloader"):
+            raise PairSegError(f"{config_path} has no val split to set a threshold; give --score")
         try:
             paths, truths, _ = read_truths(config.val_dataloader.dataset)
         except PairSegError as error:

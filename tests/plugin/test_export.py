@@ -29,6 +29,8 @@ def test_torch_a_fresh_export_and_the_shipped_model_agree(
     checkpoint = save_checkpoint(name, load_exported(f"pairseg://{model}")["state_dict"])
     config = checkout / f"configs/pairseg_quad/{name}.py"
     assert pairseg("export", config, checkpoint, "--out", "exported", "--score", 0.1)[0] == 0
+    no_val = config.with_name("quad_tiny_hrsc_trainval.py")
+    assert "give --score" in pairseg("export", no_val, checkpoint)[1]
     image = harbour[0][:451, :613]
     expected = ShipDetector(checkpoint, score=0.35)(image)
     assert len(expected) >= 2
