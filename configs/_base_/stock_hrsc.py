@@ -15,6 +15,20 @@ _pack = [
         meta_keys=("img_id", "img_path", "ori_shape", "img_shape", "scale_factor"),
     ),
 ]
+_train = dict(_data, split="train", pipeline=[_load, _annotate, _resize, *_augment, *_pack])
+_test = dict(_data, _delete_=True, test_mode=True, pipeline=[_load, _resize, _annotate, *_pack])
+_metric = dict(_delete_=True, type="ShipMetric")
 
-ship_train = dict(_data, split="train", pipeline=[_load, _annotate, _resize, *_augment, *_pack])
-ship_val = dict(_data, split="val", test_mode=True, pipeline=[_load, _resize, _annotate, *_pack])
+# mmengine refuses one key from two bases, hence globals().update(_base_.on_hrsc) in each config.
+on_hrsc = dict(
+    train_dataloader=dict(
+        dataset=dict(_delete_=True, type="RepeatDataset", times=3, dataset=_train),
+        batch_sampler=None,
+    ),
+    val_dataloader=dict(dataset=dict(_test, split="val")),
+    test_dataloader=dict(dataset=dict(_test, split="test")),
+    val_evaluator=_metric,
+    test_evaluator=_metric,
+    default_hooks=dict(visualization=dict(_delete_=True, type="ShipPictureHook")),
+    randomness=dict(seed=0),
+)

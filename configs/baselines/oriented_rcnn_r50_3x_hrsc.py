@@ -4,16 +4,9 @@ _base_ = [
     "../_base_/stock_hrsc.py",
 ]
 
+globals().update(_base_.on_hrsc)
 custom_imports = dict(imports=["mmrotate_pairseg.plugin"])
 model = dict(
     backbone=dict(init_cfg=dict(checkpoint="timm://resnet50.a1_in1k")),
     roi_head=dict(bbox_head=dict(num_classes=1)),
 )
-train_dataloader = dict(
-    dataset=dict(_delete_=True, type="RepeatDataset", times=3, dataset=_base_.ship_train),
-    batch_sampler=None,
-)
-val_dataloader = dict(dataset=dict(_base_.ship_val, _delete_=True))
-test_dataloader = dict(dataset=dict(_base_.ship_val, _delete_=True, split="test"))
-val_evaluator = test_evaluator = dict(_delete_=True, type="ShipMetric")
-default_hooks = dict(visualization=dict(_delete_=True, type="ShipPictureHook"))

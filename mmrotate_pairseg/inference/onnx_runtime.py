@@ -1,6 +1,5 @@
 """Runs an exported Quad model in ONNX Runtime."""
 
-import os
 from pathlib import Path
 
 import cv2
@@ -14,6 +13,7 @@ from ..geometry.stages import merge_levels, refine
 from ..geometry.votes import group_votes
 from ..imagery.scenes import Window, enlargement
 from ..model_folder import CHIPS_NETWORK, MAPS_NETWORK, Manifest
+from .lanes import cores
 from .tiling import WHOLE_SHIPS
 
 # How far past the core a level looks, in its own pixels. The coarsest must see long ships whole.
@@ -32,7 +32,7 @@ class OnnxRuntime:
         self.classes, self.score = tuple(manifest.classes), manifest.score
         self.pixel_size, self._model = manifest.pixel_size, manifest.model
         self._fill = tuple(map(round, self._model["data_preprocessor"]["mean"][::-1]))
-        self._folder, self._device, self._threads = folder, device, threads or _cores()
+        self._folder, self._device, self._threads = folder, device, threads or cores()
         self.lanes = min(self._threads, _MAX_LANES) if device == "cpu" else 1
         self._sessions: dict[int, list[onnxruntime.InferenceSession]] = {}
         self._networks(1)
@@ -102,10 +102,6 @@ def _pruned(test_cfg: dict, score: float) -> tuple[dict, dict]:
         grouping | {"min_score": max(grouping["min_score"], hopeless)},
         refining | {"min_score": max(refining["min_score"], score / 2)},
     )
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def open_session(path: Path, device: str, threads: int) -> onnxruntime.InferenceSession:

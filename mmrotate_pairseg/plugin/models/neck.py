@@ -60,7 +60,8 @@ class PairSegNeck(BaseModule):
         maps = self.head(decoded[0])
         if self.magnified_block is None:
             return (maps,)
-        return self.magnify(decoded[self.magnified_block - 1]), maps
+        # mmcv's RoI layers read channels-last memory as if it were plain, and say nothing.
+        return self.magnify(decoded[self.magnified_block - 1]).contiguous(), maps
 
 
 def _skip(channels: int, gain: float | None) -> nn.Module:

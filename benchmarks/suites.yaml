@@ -1,0 +1,88 @@
+# A suite's `defaults` apply to each of its `runs`. A run has:
+#   config    a name that `pairseg config` lists
+#   split     the data loader that is scored: val or test
+#   options   changes to the config
+#   weights   a checkpoint to score, in place of training
+#   after     a config that is trained once, and whose checkpoint is scored
+short:
+  defaults: {data: HRSC2016 val, split: val}
+  runs:
+    quad: {title: PairSeg-Quad, config: quad_r18_15m_hrsc}
+    pairseg: {title: PairSeg, config: pairseg_r18_15m_hrsc}
+    oriented_rcnn: {title: Oriented R-CNN, config: oriented_rcnn_r18_15m_hrsc}
+    rtmdet_r: {title: RTMDet-R tiny, config: rtmdet_r_r18_15m_hrsc}
+    faster_rcnn: {title: Faster R-CNN, config: faster_rcnn_r18_15m_hrsc}
+    ssd512: {title: SSD512, config: ssd512_r18_15m_hrsc}
+    rdfpn: {title: R-DFPN, config: rdfpn_r18_15m_hrsc}
+    quad_half_time:
+      title: PairSeg-Quad, half the time
+      config: quad_r18_15m_hrsc
+      options: {train_cfg.minutes: 7.5}
+    rotated_faster_rcnn: {title: Rotated Faster R-CNN, config: rotated_faster_rcnn_r18_15m_hrsc}
+
+full:
+  defaults: {data: HRSC2016 (351 test images), split: test}
+  runs:
+    quad_tiny: {title: PairSeg-Quad tiny, config: quad_tiny_hrsc}
+    quad_large: {title: PairSeg-Quad large, config: quad_large_hrsc}
+    pairseg: {title: PairSeg, config: pairseg_r18_100k_hrsc}
+    oriented_rcnn: {title: Oriented R-CNN, config: oriented_rcnn_r50_3x_hrsc}
+    rtmdet_r: {title: RTMDet-R tiny, config: rtmdet_r_tiny_9x_hrsc}
+    faster_rcnn: {title: Faster R-CNN, config: faster_rcnn_vgg16_70k_hrsc}
+    ssd512: {title: SSD512, config: ssd512_vgg16_120k_hrsc}
+    rdfpn: {title: R-DFPN, config: rdfpn_r101_80k_hrsc}
+    rotated_faster_rcnn: {title: Rotated Faster R-CNN, config: rotated_faster_rcnn_r50_3x_hrsc}
+
+shipped:
+  defaults: {split: test}
+  runs:
+    optical:
+      title: optical
+      config: quad_tiny_hrsc
+      weights: pairseg://optical
+      data: HRSC2016 (351 test images)
+    sar: {title: sar, config: quad_tiny_ssdd, weights: "pairseg://sar", data: RBox-SSDD test}
+
+overfit:
+  defaults: {data: 8 HRSC2016 training images, split: val}
+  runs:
+    rdfpn: {title: R-DFPN, config: rdfpn_r18_overfit_hrsc}
+
+test_time:
+  defaults:
+    {data: HRSC2016 val, split: val, config: pairseg_r18_short_hrsc, after: pairseg_r18_short_hrsc}
+  runs:
+    as_trained: {title: "As trained: four parts, 5 by 5"}
+    parts_tl_br:
+      title: "Table 1: top left and bottom right"
+      options: {model.rpn_head.diagonals: [tl-br]}
+    parts_tr_bl:
+      title: "Table 1: top right and bottom left"
+      options: {model.rpn_head.diagonals: [tr-bl]}
+    jitter_1:
+      title: "Table 3: 1 by 1"
+      options: {model.rpn_head.angles: [0], model.rpn_head.scales: [1.0]}
+    jitter_3:
+      title: "Table 3: 3 by 3"
+      options: {model.rpn_head.angles: [-2, 0, 2], model.rpn_head.scales: [0.8, 1.0, 1.2]}
+    jitter_7:
+      title: "Table 3: 7 by 7"
+      options:
+        model.rpn_head.angles: [-6, -4, -2, 0, 2, 4, 6]
+        model.rpn_head.scales: [0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.6]
+
+ablations:
+  defaults: {data: HRSC2016 val, split: val}
+  runs:
+    paper: {title: "The paper: four parts, 5 by 5, block 1", config: pairseg_r18_100k_hrsc}
+    parts_tl_br: {title: "Table 1: top left and bottom right", config: parts_tl_br}
+    parts_tr_bl: {title: "Table 1: top right and bottom left", config: parts_tr_bl}
+    labels_box: {title: "Table 2: box labels", config: labels_box_ssdd, data: RBox-SSDD val}
+    labels_outline: {title: "Table 2: outlines", config: labels_outline_ssdd, data: RBox-SSDD val}
+    jitter_1: {title: "Table 3: 1 by 1", config: jitter_1}
+    jitter_3: {title: "Table 3: 3 by 3", config: jitter_3}
+    jitter_7: {title: "Table 3: 7 by 7", config: jitter_7}
+    block_2: {title: "Table 4: block 2", config: block_2}
+    block_3: {title: "Table 4: block 3", config: block_3}
+    block_4: {title: "Table 4: block 4", config: block_4}
+    rotated_pooling: {title: Rotated pooling, config: rotated_pooling}

@@ -1,0 +1,24 @@
+_base_ = ["../baselines/rdfpn_r101_80k_hrsc.py", "../_base_/short_protocol.py"]
+
+globals().update(_base_.short)
+
+proposals = dict(nms_pre=100, max_per_img=300)  # rotated NMS is slow on a CPU
+
+model = dict(
+    backbone=_base_.resnet18,
+    neck=dict(in_channels=(64, 128, 256, 512), out_channels=_base_.width),
+    rpn_head=dict(
+        in_channels=_base_.width,
+        feat_channels=_base_.width,
+        anchor_generator=dict(base_sizes=[19, 56, 94, 131, 188]),  # in proportion to the image
+    ),
+    roi_head=dict(
+        bbox_roi_extractor=dict(out_channels=_base_.width),
+        bbox_head=dict(in_channels=_base_.width * (49 + 48 + 48)),
+    ),
+    train_cfg=dict(
+        rpn_proposal=proposals,
+        rcnn=dict(sampler=dict(_base_.rois.sampler, add_gt_as_proposals=True)),
+    ),
+    test_cfg=dict(rpn=proposals),
+)

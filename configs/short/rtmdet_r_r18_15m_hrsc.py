@@ -1,0 +1,14 @@
+_base_ = ["../baselines/rtmdet_r_tiny_9x_hrsc.py", "../_base_/short_protocol.py"]
+
+globals().update(_base_.short)
+
+model = dict(
+    data_preprocessor=dict(
+        mean=_base_.model.data_preprocessor.mean[::-1],  # CSPNeXt takes BGR, and ResNet RGB
+        std=_base_.model.data_preprocessor.std[::-1],
+        bgr_to_rgb=True,
+        pad_size_divisor=32,
+    ),
+    backbone=dict(_base_.resnet18, out_layers=("layer2", "layer3", "layer4")),
+    neck=dict(in_channels=[128, 256, 512]),
+)
