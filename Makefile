@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SMOKE := configs/pairseg/pairseg_r18_smoke.py
 
-.PHONY: demo smoke test test-slow lint stack
+.PHONY: demo smoke test test-slow test-upstream lint stack
 
 # Detects ships with the shipped model, in IMAGE or else in a generated harbour. Needs no torch.
 demo: .venv/installed
@@ -23,6 +23,10 @@ test: stack
 test-slow: stack
 	$(BIN)/pytest -m slow
 
+# The same tests on upstream OpenMMLab. Needs micromamba.
+test-upstream: .venv-upstream/installed
+	.venv-upstream/bin/pytest
+
 lint: stack
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -38,4 +42,9 @@ stack: .venv/stack
 .venv/stack: .venv/installed mmrotate_pairseg/stack/packages.py
 	$(BIN)/pairseg setup
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv-upstream/installed: tools/install_upstream.sh pyproject.toml
+	rm -rf .venv-upstream
+	tools/install_upstream.sh $(CURDIR)/.venv-upstream
 	touch $@

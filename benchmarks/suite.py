@@ -15,7 +15,7 @@ import torch
 from mmengine import DictAction
 from runs import HERE, RESULTS, STAGES, SUITES, read_suites
 
-from mmrotate_pairseg.inference.lanes import cores
+from mmrotate_pairseg.cores import cores
 
 _GIGABYTES_PER_JOB = 6
 

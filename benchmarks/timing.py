@@ -27,9 +27,7 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
-def command(*arguments):
-    """The seconds and the peak megabytes of one ``pairseg`` command."""
-    words = [sys.executable, "-m", "mmrotate_pairseg", *map(str, arguments)]
-    return tuple(
-        map(float, subprocess.check_output([sys.executable, "-c", _MEASURE, *words]).split())
-    )
+def command(words, folder):
+    """The seconds and the peak megabytes of one command."""
+    measured = [sys.executable, "-c", _MEASURE, *map(str, words)]
+    return tuple(map(float, subprocess.check_output(measured, cwd=folder).split()))

@@ -1,11 +1,12 @@
 """An exported model: a folder of two ONNX networks, their torch weights and ``model.json``."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from .errors import PairSegError
-from .files import write_atomically
+from .files import write_together
 
 FORMAT = 1
 SHIPPED = ("optical", "sar")
@@ -29,9 +30,12 @@ class Manifest:
     pixel_size: list[float] | None
     model: dict
 
-    def save(self, folder: Path) -> None:
-        write_atomically(
-            folder / MANIFEST, json.dumps({"format": FORMAT, **asdict(self)}, indent=1)
+    def save(self, folder: Path, networks: Mapping[str, bytes]) -> None:
+        """Write a whole model. If that fails, the model that was there stays."""
+        text = json.dumps({"format": FORMAT, **asdict(self)}, indent=1)
+        write_together(
+            {folder / name: networks[name] for name in networks}
+            | {folder / MANIFEST: text.encode()}
         )
 
     @classmethod
@@ -44,6 +48,8 @@ class Manifest:
                     f"{path}: format {version} is newer than this release reads ({FORMAT});"
                     " upgrade mmrotate_pairseg"
                 )
+            if (kind := content["model"]["type"]) != "PairSegQuad":
+                raise ValueError(f"it describes a {kind}, not a PairSegQuad")
             return cls(**content)
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise PairSegError(f"{path}: damaged, or not from pairseg export ({error})") from error

@@ -7,9 +7,8 @@ import zipfile
 import cv2
 
 # Each part of the package may import only those that come before it.
-LAYERS = (
-    "errors files stack model_folder geometry imagery labels scoring reports plugin inference cli"
-)
+LAYERS = """cores errors files stack model_folder geometry imagery labels scoring reports plugin
+    inference cli"""
 
 
 def test_imports_point_one_way(checkout):

@@ -3,7 +3,7 @@ default_scope = "mmrotate"
 
 default_hooks = dict(
     logger=dict(type="LoggerHook", interval=50),
-    checkpoint=dict(type="CheckpointHook", interval=1, max_keep_ckpts=2),
+    checkpoint=dict(type="SafeCheckpointHook", interval=1, max_keep_ckpts=2),
     visualization=dict(type="ShipPictureHook"),
 )
 env_cfg = dict(mp_cfg=dict(opencv_num_threads=0), dist_cfg=dict(backend="nccl"))

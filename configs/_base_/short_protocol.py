@@ -59,12 +59,12 @@ short = dict(
         _delete_=True, type="TimedTrainLoop", minutes=15, max_epochs=20, val_interval=20
     ),
     custom_hooks=[dict(type="StopwatchHook")],
-    default_hooks=dict(checkpoint=dict(by_epoch=True, interval=1, max_keep_ckpts=1)),
+    default_hooks=dict(checkpoint=dict(by_epoch=True, interval=1, max_keep_ckpts=2)),
     log_processor=dict(by_epoch=False),
     optim_wrapper=dict(
         _delete_=True,
         type="OptimWrapper",
-        optimizer=dict(type="AdamW", lr=1e-3, weight_decay=0.05, fused=True),
+        optimizer=dict(type="FusedAdamW", lr=1e-3, weight_decay=0.05),
         paramwise_cfg=dict(
             custom_keys={"backbone": dict(lr_mult=0.1), "shared_fcs": dict(lr_mult=0.25)},
             bypass_duplicate=True,

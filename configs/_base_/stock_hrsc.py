@@ -29,6 +29,9 @@ on_hrsc = dict(
     test_dataloader=dict(dataset=dict(_test, split="test")),
     val_evaluator=_metric,
     test_evaluator=_metric,
-    default_hooks=dict(visualization=dict(_delete_=True, type="ShipPictureHook")),
+    default_hooks=dict(
+        checkpoint=dict(type="SafeCheckpointHook"),
+        visualization=dict(_delete_=True, type="ShipPictureHook"),
+    ),
     randomness=dict(seed=0),
 )

@@ -20,7 +20,7 @@ test_dataloader = dict(dataset=dict(pipeline=val_dataloader["dataset"]["pipeline
 
 train_cfg = dict(max_iters=steps, val_interval=steps)
 optim_wrapper = dict(
-    optimizer=dict(_delete_=True, type="AdamW", lr=4e-4, weight_decay=0.05, fused=True),
+    optimizer=dict(_delete_=True, type="FusedAdamW", lr=4e-4, weight_decay=0.05),
     paramwise_cfg=dict(
         custom_keys={
             "backbone": dict(lr_mult=0.25),

@@ -27,16 +27,16 @@ def run(args: argparse.Namespace) -> int:
     require_stack()
     from ..files import write_atomically
     from ..inference.export import export_model
-    from ..plugin.engine.finetune import CONFIG, finetune, make_config
+    from ..plugin.engine.finetune import CONFIG, finetune, recipe_changes
     from ..reports.figures import format_figures
     from ..reports.page import render_page
     from ..scoring.precision import summarize
 
     out = args.out or Path("work_dirs", args.root.resolve().name)
-    config = make_config(
+    changes = recipe_changes(
         args.root, args.model, args.classes, args.merge, args.epochs, args.seed, args.cfg_options
     )
-    best = finetune(config, out)
+    best = finetune(args.model, changes, out)
     evaluation = export_model(out / CONFIG, best, out / "model", score=None)
     assert evaluation is not None
     write_atomically(out / "report.html", render_page(evaluation, f"{out.name} on val"))

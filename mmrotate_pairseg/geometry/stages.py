@@ -28,6 +28,17 @@ def merge_levels(levels: Mapping[int, Detections], max_length: float, max_iou: f
     return joined[suppress(joined.boxes, joined.scores, max_iou)]
 
 
+def in_batches(judge: Judge, size: int) -> Judge:
+    """The same judge, shown ``size`` anchors at a time, so that a crowd needs no more memory."""
+
+    def batched(anchors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        verdicts = [judge(anchors[k : k + size]) for k in range(0, len(anchors), size)]
+        logits, steps = zip(*verdicts, strict=True)
+        return np.concatenate(logits), np.concatenate(steps)
+
+    return batched
+
+
 def refine(
     anchors: Detections,
     judge: Judge,

@@ -7,8 +7,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..errors import PairSegError
-from ..files import write_atomically
-from ..model_folder import MANIFEST, Manifest
+from ..model_folder import Manifest
 from ..plugin.datasets.crops import read_truths
 from ..plugin.engine.checkpoints import load_detector
 from ..plugin.engine.onnx_export import export_files
@@ -40,7 +39,7 @@ def export_model(
                 f"{error}\nThe val split sets the threshold; or give --score"
             ) from error
         with tempfile.TemporaryDirectory() as draft:
-            _write(Path(draft), files, manifest)
+            manifest.save(Path(draft), files)
             detector = ShipDetector(draft)
         matches = Matches(
             truths, [detector(path) for path in tqdm(paths, disable=None, leave=False)]
@@ -48,12 +47,5 @@ def export_model(
         evaluation = Evaluation(matches, classes, [path.stem for path in paths], paths)
         figures = summarize(matches)
         manifest = replace(manifest, score=figures["best_F1_score"] if figures["best_F1"] else 0.5)
-    _write(out, files, manifest)
+    manifest.save(out, files)
     return evaluation
-
-
-def _write(folder: Path, files: dict[str, bytes], manifest: Manifest) -> None:
-    (folder / MANIFEST).unlink(missing_ok=True)  # half of two models must never pass for one
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-    manifest.save(folder)

@@ -4,7 +4,6 @@ Two single-threaded runs side by side beat two threads in one run: NumPy's share
 serial, and the small networks spread poorly over cores.
 """
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -29,8 +28,3 @@ def map_in_lanes(
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
-
-
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

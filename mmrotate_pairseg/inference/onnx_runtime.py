@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 import onnxruntime
 
+from ..cores import cores
 from ..errors import PairSegError
 from ..geometry.chips import ChipCutter
 from ..geometry.detections import Detections
-from ..geometry.stages import merge_levels, refine
+from ..geometry.stages import in_batches, merge_levels, refine
 from ..geometry.votes import group_votes
 from ..imagery.scenes import Window, enlargement
 from ..model_folder import CHIPS_NETWORK, MAPS_NETWORK, Manifest
-from .lanes import cores
 from .tiling import WHOLE_SHIPS
 
 # How far past the core a level looks, in its own pixels. The coarsest must see long ships whole.
@@ -52,12 +52,10 @@ class OnnxRuntime:
         cut = ChipCutter(pixels, chips["size"], chips["context"], self._fill)
 
         def judge(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            batches = [boxes[k : k + _CHIPS_AT_ONCE] for k in range(0, len(boxes), _CHIPS_AT_ONCE)]
-            feeds = ({"chips": cut(b), "aspects": np.float32(b[:, 2] / b[:, 3])} for b in batches)
-            logits, steps = zip(*(chips_network.run(None, feed) for feed in feeds), strict=True)
-            return np.concatenate(logits), np.concatenate(steps)
+            aspects = (boxes[:, 2] / boxes[:, 3]).astype(np.float32)
+            return chips_network.run(None, {"chips": cut(boxes), "aspects": aspects})
 
-        return refine(anchors, judge, **refining)
+        return refine(anchors, in_batches(judge, _CHIPS_AT_ONCE), **refining)
 
     def _networks(self, lanes: int) -> list[onnxruntime.InferenceSession]:
         if lanes not in self._sessions:

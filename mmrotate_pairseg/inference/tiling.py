@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from ..geometry.boxes import envelopes, transform
 from ..geometry.detections import Detections
 from ..geometry.overlaps import suppress
+from ..geometry.spans import spans
 from ..imagery.scenes import Scene, Window
 from .lanes import map_in_lanes
 
@@ -46,12 +46,6 @@ WHOLE_SHIPS = Tiling(core=(1536, 1536), margin=(576, 576), reach=24)
 # Windows of 1024 x 768 that overlap by 20%.
 PAPER = Tiling(core=(820, 614), margin=(102, 77), reach=math.inf)
 TILINGS = {"whole-ships": WHOLE_SHIPS, "paper": PAPER}
-
-
-def spans(length: int, core: int, margin: int) -> list[tuple[int, int, int, int]]:
-    """Along one axis: each window's start, its core's start and end, and its own end."""
-    cuts = [0, *range(core + margin, length - margin, core), length]
-    return [(max(a - margin, 0), a, b, min(b + margin, length)) for a, b in pairwise(cuts)]
 
 
 def search_windows(

@@ -11,7 +11,7 @@ import pytest
 import torch
 
 from mmrotate_pairseg.plugin.engine.launch import build_runner
-from mmrotate_pairseg.plugin.engine.muon import MuonAdamW
+from mmrotate_pairseg.plugin.engine.optimizers import MuonAdamW
 
 SHORT = [
     "train_cfg.max_iters=2",

@@ -1,8 +1,6 @@
 """Training crops, cut straight from images of any size at the scale that a ship calls for."""
 
-import math
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -15,8 +13,8 @@ from torch.utils.data import Dataset
 
 from ...geometry.boxes import enclose, rotate, shorten_to, transform
 from ...geometry.rafts import side_by_side
-from ...imagery.rasters import image_size, read_image
 from ...scoring.matching import Truth
+from .image_pool import ImagePool
 from .variation import moor_copies, vary_look
 
 _MIN_VISIBLE = 0.6  # a ship of which a crop shows less counts neither way
@@ -66,8 +64,7 @@ class ShipCrops(Dataset):
         self.lengths, self.mosaic_lengths, self.max_zoom = lengths, mosaic_lengths, max_zoom
         self.background, self.background_zoom = background, background_zoom
         self.raft, self.stubby, self.colour = raft, stubby, colour
-        pixels = np.mean([math.prod(image_size(path)) for path in self.paths])
-        self.cached_images = max(int(cache_gigabytes * 1e9 / (4 * pixels)), 1)  # with halvings
+        self.pool = ImagePool(self.paths, cache_gigabytes)
         self.ships = [(k, box) for k, truth in enumerate(self.truths) for box in truth.boxes]
         # A view of one ship in a crowd shows its neighbours too, so each is picked less often.
         odds = [(1 + side_by_side(t.boxes)) / max(len(t.boxes), 1) ** 0.5 for t in self.truths]
@@ -102,17 +99,24 @@ class ShipCrops(Dataset):
             )
         )
 
+    def _pick(self, rng: np.random.Generator) -> tuple[int, np.ndarray | None]:
+        """An image, and the ship to show or None for a random place."""
+        if not self.ships or rng.random() < self.background:
+            return int(rng.integers(len(self.paths))), None
+        odds = self.cumulative_odds
+        return self.ships[np.searchsorted(odds, rng.random() * odds[-1])]
+
     def _view(
         self, size: tuple[int, int], lengths: tuple[float, float], rng: np.random.Generator
     ) -> tuple[np.ndarray, Truth]:
-        read, widen = _image_cache(self.cached_images), np.eye(2)
-        if not self.ships or rng.random() < self.background:
-            image = int(rng.integers(len(self.paths)))
-            focus = rng.uniform(0.15, 0.85, 2) * read(self.paths[image])[0].shape[1::-1]
+        octaves, widen = None, np.eye(2)
+        while octaves is None:
+            image, ship = self._pick(rng)
+            octaves = self.pool.take(image)
+        if ship is None:
+            focus = rng.uniform(0.15, 0.85, 2) * octaves[0].shape[1::-1]
             zoom, slack = _log_uniform(self.background_zoom, rng), 0.0
         else:
-            pick = np.searchsorted(self.cumulative_odds, rng.random() * self.cumulative_odds[-1])
-            image, ship = self.ships[pick]
             focus, longest = ship[:2], min(lengths[1], ship[2] * self.max_zoom)
             length = _log_uniform((min(lengths[0], longest / 2), longest), rng)
             zoom, slack = length / ship[2], max(min(size) - 0.7 * length, 0) / 2
@@ -122,7 +126,7 @@ class ShipCrops(Dataset):
         linear = rotate(np.diag(zoom * stretch), rng.uniform(0, 2 * np.pi)).T @ widen
         place = np.divide(size, 2) + rng.uniform(-0.7, 0.7, 2) * slack
         matrix = np.column_stack([linear, place - linear @ focus])
-        octaves, truth = read(self.paths[image]), self.truths[image]
+        truth = self.truths[image]
         fill = int(rng.choice([0, 114])) if rng.random() < _BLANK_BORDER else None
         pixels, period = _warp(octaves, matrix, zoom, size, fill)
         if fill is None:
@@ -155,11 +159,6 @@ def _truth(instances: Sequence[dict]) -> Truth:
 
 def _log_uniform(bounds: tuple[float, float], rng: np.random.Generator) -> float:
     return float(np.exp(rng.uniform(*np.log(bounds))))
-
-
-@lru_cache
-def _image_cache(images: int) -> Callable[[Path], list[np.ndarray]]:
-    return lru_cache(images)(lambda path: [read_image(path)])
 
 
 def _warp(

@@ -6,9 +6,9 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
 from mmengine import Config, DictAction
 
+from ...cores import cores
 from ...errors import PairSegError
 from ...files import write_atomically
 from ...labels.classes import ClassMap
@@ -16,13 +16,13 @@ from ...labels.dataset import LabelSet, read_labels
 from ...model_folder import SHIPPED, Manifest, find_model
 from ...stack.configs import configs_folder
 from .checkpoints import SCHEME
-from .launch import build_runner
+from .launch import build_runner, feed_gpu
 
 CONFIG = "config.py"
 _VAL_SHARE = 0.2
 
 
-def make_config(
+def recipe_changes(
     root: Path,
     model: str,
     classes: Sequence[str] | None,
@@ -30,8 +30,8 @@ def make_config(
     epochs: int,
     seed: int,
     options: Sequence[str] = (),
-) -> Config:
-    """The fine-tuning recipe, filled in for a folder; ``options`` are ``KEY=VALUE`` changes."""
+) -> list[dict]:
+    """What a user's request changes in the recipe, in order; ``options`` are ``KEY=VALUE``."""
     if epochs < 1:
         raise PairSegError(f"--epochs must be at least 1, not {epochs}")
     found, folder = read_labels(root), find_model(model)
@@ -40,36 +40,40 @@ def make_config(
     class_map = ClassMap(found.classes, classes, merge)
     data = dict(data_root=str(root.resolve()), classes=list(classes or found.classes), merge=merge)
     train, val = (data | part for part in _splits(found, seed))
-
-    config = Config.fromfile(configs_folder() / "_base_" / "quad_finetune.py")
-    config.model = Manifest.load(folder).model
     changes = {
         "load_from": SCHEME + (model if model in SHIPPED else str(folder.resolve())),
         "model.backbone.pretrained": False,
         "model.roi_head.bbox_head.backbone.pretrained": False,
         "model.roi_head.bbox_head.num_classes": len(class_map.names),
         "train_dataloader.dataset.dataset": train,
-        "train_dataloader.num_workers": min(os.cpu_count() or 1, 8) * torch.cuda.is_available(),
         "val_dataloader.dataset": val,
         "test_dataloader.dataset": val,
         "train_cfg": dict(max_epochs=epochs, val_interval=max(epochs // 4, 1)),
         "param_scheduler.1": dict(begin=epochs // 4, end=epochs),
         "randomness.seed": seed,
     }
-    config.merge_from_dict(changes)
     parser = argparse.ArgumentParser()
     parser.add_argument("options", nargs="*", action=DictAction)
-    config.merge_from_dict(parser.parse_args(options).options)
-    return config
+    return [changes, parser.parse_args(options).options]
 
 
-def finetune(config: Config, out: Path) -> Path:
-    """Train in ``out``, or go on with the run that is there; returns the best checkpoint."""
+def finetune(model: str, changes: Sequence[dict], out: Path) -> Path:
+    """Train in ``out``, or go on with the run that is there; returns the best checkpoint.
+
+    A run goes on with the config that it started with, even if the recipe has changed since.
+    """
     path, started = out / CONFIG, (out / "last_checkpoint").exists()
-    text = config.dump()
-    if started and (not path.exists() or path.read_text(encoding="utf-8") != text):
-        raise PairSegError(f"{out} holds a run with other settings or data; choose another --out")
-    write_atomically(path, text)
+    if started:
+        text = path.read_text(encoding="utf-8")
+        if _changed(Config.fromfile(path), changes).to_dict() != Config.fromfile(path).to_dict():
+            raise PairSegError(
+                f"{out} holds a run with other settings or data; choose another --out"
+            )
+    else:
+        recipe = Config.fromfile(configs_folder() / "_base_" / "quad_finetune.py")
+        recipe.model = Manifest.load(find_model(model)).model
+        feed_gpu(recipe, cores())
+        write_atomically(path, text := _changed(recipe, changes).dump())
     config = Config.fromfile(path)
     config.work_dir = str(out)
     if started:
@@ -80,6 +84,12 @@ def finetune(config: Config, out: Path) -> Path:
     # A run killed between its last checkpoint and that one's validation has no best to show.
     best = max(out.glob("best_*.pth"), key=os.path.getmtime, default=None)
     return best or out / f"epoch_{runner.max_epochs}.pth"
+
+
+def _changed(config: Config, changes: Sequence[dict]) -> Config:
+    for change in changes:
+        config.merge_from_dict(change)
+    return config
 
 
 def _splits(found: LabelSet, seed: int) -> tuple[dict, dict]:

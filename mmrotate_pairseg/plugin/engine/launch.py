@@ -38,6 +38,12 @@ def load_config(args: argparse.Namespace) -> Config:
     return config
 
 
+def feed_gpu(config: Config, cores: int) -> None:
+    """The recipes load data in the training process, as suits a CPU but starves a GPU."""
+    if torch.cuda.is_available():
+        config.train_dataloader.update(num_workers=min(cores, 8), persistent_workers=True)
+
+
 def build_runner(config: Config) -> Runner:
     """mmengine's runner, which this also lets run several ranks on CPUs."""
     if config.get("launcher") == "pytorch" and not torch.cuda.is_available():

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from ...geometry.chips import ChipCutter, perturb, steps_to, take_steps
 from ...geometry.detections import Detections
 from ...geometry.overlaps import best_match, paired_iou
-from ...geometry.stages import refine
+from ...geometry.stages import in_batches, refine
 from ...scoring.matching import Truth
 from ..arrays import to_array, to_detections, to_instances, to_truth
 from .vote_anchors import quality_focal_loss
@@ -109,7 +109,8 @@ class ChipRoIHead(BaseModule):
         results = []
         for image, anchors in zip(x[0], proposals, strict=True):
             judge = partial(self._judge, self.bbox_roi_extractor(image))
-            found = refine(to_detections(anchors), judge, **self.test_cfg)
+            batched = in_batches(judge, 1024 if image.is_cuda else 32)
+            found = refine(to_detections(anchors), batched, **self.test_cfg)
             results.append(to_instances(found, image.device))
         return results
 

@@ -13,8 +13,12 @@ from mmrotate.registry import MODELS
 from torch import Tensor
 
 from ...geometry.boxes import rescale as rescale_boxes
+from ...geometry.spans import spans
 from ...geometry.stages import merge_levels
 from ..arrays import boxes_of, to_detections, to_instances
+
+# Quad tests a large image in windows and stitches their maps, which bounds the memory.
+_CORE, _HALO = 1536, 128
 
 
 @MODELS.register_module()
@@ -63,7 +67,19 @@ class PairSegQuad(PairSeg):
 
     def extract_feat(self, images: Tensor) -> tuple[Tensor, ...]:
         images = images.contiguous(memory_format=torch.channels_last)
-        return (images, *super().extract_feat(images))
+        if self.training or max(images.shape[2:]) <= _CORE + 2 * _HALO:
+            return (images, *super().extract_feat(images))
+        rows, columns = (spans(side, _CORE, _HALO) for side in images.shape[2:])
+        strips = [torch.cat([self._core_maps(images, y, x) for x in columns], 3) for y in rows]
+        return images, torch.cat(strips, 2)
+
+    def _core_maps(self, images: Tensor, y: Sequence[int], x: Sequence[int]) -> Tensor:
+        """The maps of one window's core, given its spans."""
+        maps = super().extract_feat(images[..., y[0] : y[3], x[0] : x[3]])[-1]
+        top, bottom, left, right = (
+            (edge - span[0]) // self.rpn_head.stride for span in (y, x) for edge in span[1:3]
+        )
+        return maps[..., top:bottom, left:right]
 
     def propose(self, x: Sequence[Tensor], samples: SampleList) -> InstanceList:
         levels, settings = {}, self.test_cfg["merge"]

@@ -1,4 +1,6 @@
-"""Muon for weight matrices and convolutions, AdamW for the rest."""
+"""Optimisers."""
+
+from typing import Any
 
 import torch
 from mmrotate.registry import OPTIMIZERS
@@ -8,8 +10,18 @@ _MIN_RANK = 16  # leaves depthwise filters and output layers to AdamW
 
 
 @OPTIMIZERS.register_module()
+class FusedAdamW(torch.optim.AdamW):
+    """AdamW in one pass over the weights, where torch can: on a CPU, from version 2.4."""
+
+    def __init__(self, params: Any, **kwargs: Any) -> None:
+        super().__init__(params, fused=torch.__version__ >= "2.4", **kwargs)
+
+
+@OPTIMIZERS.register_module()
 class MuonAdamW(torch.optim.AdamW):
-    """Takes AdamW's arguments. ``torch.optim.Muon`` refuses convolutions and needs bfloat16.
+    """Muon for weight matrices and convolutions, AdamW for the rest, with AdamW's arguments.
+
+    ``torch.optim.Muon`` refuses convolutions and needs bfloat16.
 
     Muon (Jordan et al., 2024) steps along the orthogonalised momentum. The step is scaled to
     the size of a typical AdamW step, so that one learning rate serves both.

@@ -1,0 +1,42 @@
+"""The decoded images that training crops are cut from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...imagery.rasters import read_image
+
+_BYTES_PER_PIXEL = 4  # three colours, and the image's halvings
+_PIXELS_PER_VIEW = 400_000  # decoding these takes about as long as training on a view
+
+
+class ImagePool:
+    """Holds as many images as fit in ``gigabytes``.
+
+    If not all do, the oldest gives way to a new one only as often as its decoding is earned by
+    views. Otherwise each small view of a set of large scenes would decode a whole scene.
+    """
+
+    def __init__(self, paths: Sequence[Path], gigabytes: float) -> None:
+        self._paths, self._room = paths, gigabytes * 1e9 / _BYTES_PER_PIXEL
+        self._held: dict[int, list[np.ndarray]] = {}
+        self._debt = 0
+
+    def take(self, image: int) -> list[np.ndarray] | None:
+        """The image and any halvings appended to it, for one view; or None, to pick another."""
+        if image not in self._held:
+            if self._debt > 0:
+                return None
+            self._held[image] = [read_image(self._paths[image])]
+            self._room -= self._pixels(image)
+            while self._room < 0 and len(self._held) > 1:
+                oldest = next(iter(self._held))
+                self._room += self._pixels(oldest)
+                self._debt = self._pixels(image)
+                del self._held[oldest]
+        self._debt -= _PIXELS_PER_VIEW
+        return self._held[image]
+
+    def _pixels(self, image: int) -> int:
+        return self._held[image][0].size // 3
