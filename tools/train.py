@@ -1,5 +1,7 @@
 """Train a detector."""
 
+import torch
+
 from mmrotate_pairseg.plugin.engine.launch import build_parser, build_runner, load_config
 
 if __name__ == "__main__":
@@ -11,5 +13,7 @@ if __name__ == "__main__":
     if args.resume:
         config.resume = True
     if args.amp:
+        if not torch.cuda.is_available():
+            parser.error("--amp needs a GPU")
         config.optim_wrapper.type = "AmpOptimWrapper"
     build_runner(config).train()

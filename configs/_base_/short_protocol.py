@@ -41,7 +41,8 @@ resnet18 = dict(
     frozen_layers=("conv1", "bn1", "layer1"),
     norm_eval=True,
 )
-width = 96  # of the feature maps that anchors and RoIs are read from, as in RTMDet-R tiny
+width = 48  # of the feature maps that RPNs and RoIs read
+box_head = dict(in_channels=width, fc_out_channels=256)
 rois = dict(sampler=dict(num=64, pos_fraction=0.5))
 envelope_pipeline = [*_augmented, *_level, pack_step]
 
@@ -64,9 +65,9 @@ short = dict(
     optim_wrapper=dict(
         _delete_=True,
         type="OptimWrapper",
-        optimizer=dict(type="FusedAdamW", lr=1e-3, weight_decay=0.05),
+        optimizer=dict(type="MuonAdamW", lr=2e-3, weight_decay=0.05),
         paramwise_cfg=dict(
-            custom_keys={"backbone": dict(lr_mult=0.1), "shared_fcs": dict(lr_mult=0.25)},
+            custom_keys={"backbone": dict(lr_mult=0.05, muon=False)},
             bypass_duplicate=True,
         ),
         clip_grad=dict(max_norm=35),
@@ -82,7 +83,7 @@ narrow_fpn_rcnn = dict(
     backbone=resnet18,
     neck=dict(in_channels=[64, 128, 256, 512], out_channels=width),
     rpn_head=dict(in_channels=width, feat_channels=width),
-    roi_head=dict(bbox_roi_extractor=dict(out_channels=width), bbox_head=dict(in_channels=width)),
+    roi_head=dict(bbox_roi_extractor=dict(out_channels=width), bbox_head=box_head),
     train_cfg=dict(rpn=dict(allowed_border=-1), rpn_proposal=_proposals, rcnn=rois),
     test_cfg=dict(rpn=_proposals),
 )

@@ -14,7 +14,7 @@ model = dict(
     ),
     roi_head=dict(
         bbox_roi_extractor=dict(out_channels=_base_.width),
-        bbox_head=dict(in_channels=_base_.width, fc_out_channels=1024),
+        bbox_head=_base_.box_head,
     ),
     train_cfg=dict(rpn_proposal=dict(nms_pre=2000, max_per_img=300), rcnn=_base_.rois),
 )

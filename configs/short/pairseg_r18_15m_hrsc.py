@@ -4,5 +4,5 @@ globals().update(_base_.short)
 
 model = dict(
     neck=dict(magnified_channels=_base_.width),
-    roi_head=dict(bbox_head=dict(in_channels=_base_.width)),
+    roi_head=dict(bbox_head=_base_.box_head),
 )

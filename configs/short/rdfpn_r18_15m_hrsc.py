@@ -2,7 +2,7 @@ _base_ = ["../baselines/rdfpn_r101_80k_hrsc.py", "../_base_/short_protocol.py"]
 
 globals().update(_base_.short)
 
-proposals = dict(nms_pre=100, max_per_img=300)  # rotated NMS is slow on a CPU
+proposals = dict(nms_pre=60, max_per_img=300)  # rotated NMS is slow on a CPU
 
 model = dict(
     backbone=_base_.resnet18,
@@ -14,7 +14,7 @@ model = dict(
     ),
     roi_head=dict(
         bbox_roi_extractor=dict(out_channels=_base_.width),
-        bbox_head=dict(in_channels=_base_.width * (49 + 48 + 48)),
+        bbox_head=dict(_base_.box_head, in_channels=_base_.width * (49 + 48 + 48)),
     ),
     train_cfg=dict(
         rpn_proposal=proposals,

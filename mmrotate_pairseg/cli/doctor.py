@@ -1,4 +1,5 @@
 import argparse
+from itertools import groupby
 
 
 def add_parser(commands: argparse._SubParsersAction) -> None:
@@ -14,5 +15,8 @@ def run(args: argparse.Namespace) -> int:
     for name in ("torch", "torchvision", *toolboxes):
         print(f"{name:20}{packages.version(name) or 'not installed'}")
     problems = diagnose()
-    print("\n".join(map(str, problems)) or "The training stack works.")
+    for remedy, group in groupby(problems, lambda problem: problem.remedy):
+        print(*(problem.cause for problem in group), f"  To mend it, run: {remedy}", sep="\n")
+    if not problems:
+        print("The training stack works.")
     return 1 if problems else 0

@@ -2,12 +2,13 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from .. import __version__
-from ..errors import PairSegError
+from ..errors import PairSegError, out_of_memory
 
 SUBCOMMANDS = ("detect", "data", "train", "evaluate", "export", "config", "setup", "doctor")
 
@@ -22,9 +23,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # any file name must print on any console
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return args.run(args)
-    except (PairSegError, OSError) as error:
-        print(f"pairseg: {error}", file=sys.stderr)
-        return 1
+        status = args.run(args)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # the reader, such as head, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        explained = isinstance(error, PairSegError | OSError)
+        if not explained and not out_of_memory(error):
+            raise
+        print(f"pairseg: {error if explained else 'out of memory'}", file=sys.stderr)
+        return 1

@@ -7,10 +7,10 @@ So one unit of any of the five costs about as much IoU as one of any other.
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from .boxes import normalize, rotate, wrap_angle
+from .warps import halve, warp
 
 
 class ChipCutter:
@@ -27,7 +27,7 @@ class ChipCutter:
         fill: tuple[float, ...] = (0, 0, 0),
     ) -> None:
         self._octaves = [image]
-        self._size, self._context, self._fill = tuple(size), context, tuple(fill)
+        self._size, self._context, self._fill = (size[0], size[1]), context, fill
 
     def __call__(self, anchors: np.ndarray) -> np.ndarray:
         """(N, height, width, 3) chips of (N, 5) anchors, with the keel level."""
@@ -35,19 +35,13 @@ class ChipCutter:
         pitch = anchors[:, 2:4] * self._context / self._size
         coarsest = int(np.log2(min(image.shape[:2])))
         octaves = (np.log2(pitch.prod(axis=1).clip(1)) / 2 + 0.25).astype(int).clip(0, coarsest)
-        while len(self._octaves) <= octaves.max(initial=0):
-            halved = cv2.resize(self._octaves[-1], None, None, 0.5, 0.5, cv2.INTER_AREA)
-            self._octaves.append(halved)
         shrink = 0.5 ** octaves[:, None]
         axes = rotate(np.eye(2) * (pitch * shrink)[:, None], anchors[:, 4:]).transpose(0, 2, 1)
-        # OpenCV puts pixel centres on whole numbers, hence the half pixels.
-        origins = anchors[:, :2] * shrink - 0.5 - axes @ (np.subtract(self._size, 1) / 2)
+        origins = anchors[:, :2] * shrink - axes @ np.divide(self._size, 2)
         matrices = np.concatenate([axes, origins[:, :, None]], axis=2)
         chips = np.empty((len(anchors), *self._size[::-1], 3), image.dtype)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        for chip, octave, matrix in zip(chips, octaves, matrices, strict=True):
-            source = self._octaves[octave]
-            cv2.warpAffine(source, matrix, self._size, chip, flags, borderValue=self._fill)
+        for chip, octave, back in zip(chips, octaves, matrices, strict=True):
+            chip[:] = warp(halve(self._octaves, octave), back, self._size, self._fill)
         return chips
 
 

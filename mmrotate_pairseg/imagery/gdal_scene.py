@@ -1,7 +1,5 @@
 """GeoTIFF and everything else that GDAL reads, in windows."""
 
-import threading
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -15,6 +13,7 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 
 from ..errors import PairSegError
 from .georeference import Georeference
+from .photos import muted
 from .scenes import SAMPLE_SIDE, Stretch, Window, resample
 
 _GDAL_SETTINGS = dict(
@@ -24,7 +23,6 @@ _GDAL_SETTINGS = dict(
 )
 # Formats that hold their own pixels. Others, such as VRT, can point at any file or address.
 _DRIVERS = ["GTiff", "PNG", "JPEG", "JP2OpenJPEG", "BMP", "WEBP", "NITF", "HFA"]
-_OPENING = threading.Lock()  # threads would restore each other's warning filters
 _BAND_NAMES = (("red", "green", "blue"), ("b04", "b03", "b02"))
 
 
@@ -32,8 +30,7 @@ _BAND_NAMES = (("red", "green", "blue"), ("b04", "b03", "b02"))
 def open_gdal(path: Path, bands: Sequence[int] | None) -> Iterator["GdalScene"]:
     try:
         with rasterio.Env(**_GDAL_SETTINGS):
-            with _OPENING, warnings.catch_warnings():
-                warnings.simplefilter("ignore", NotGeoreferencedWarning)
+            with muted(NotGeoreferencedWarning):
                 dataset = rasterio.DatasetReader(path.absolute(), driver=_DRIVERS)
             with dataset:
                 yield GdalScene(dataset, bands)

@@ -13,7 +13,7 @@ from typing import Any
 from tqdm import tqdm
 
 from .. import __version__
-from ..errors import PairSegError
+from ..errors import PairSegError, out_of_memory
 from ..geometry.boxes import rescale
 from ..imagery.drawing import draw_detections, encode_picture
 from ..imagery.rasters import IMAGE_SUFFIXES, image_size, open_scene
@@ -124,7 +124,7 @@ def process(job: Job, image: Path, callers: int = 1) -> Outcome:
                 draw_detections(picture, replace(ships, boxes=rescale(ships.boxes, *scales)))
                 files[PICTURE_ENDING] = encode_picture(picture)
     except Exception as error:  # whatever one image does to a decoder, the batch goes on
-        message = str(error) or type(error).__name__
+        message = "out of memory" if out_of_memory(error) else str(error) or type(error).__name__
         return Outcome(image, error=message if str(image) in message else f"{image}: {message}")
     return Outcome(image, len(ships), files)
 

@@ -31,11 +31,19 @@ class OnnxRuntime:
         manifest = Manifest.load(folder)
         self.classes, self.score = tuple(manifest.classes), manifest.score
         self.pixel_size, self._model = manifest.pixel_size, manifest.model
-        self._fill = tuple(map(round, self._model["data_preprocessor"]["mean"][::-1]))
         self._folder, self._device, self._threads = folder, device, threads or cores()
         self.lanes = min(self._threads, _MAX_LANES) if device == "cpu" else 1
         self._sessions: dict[int, list[onnxruntime.InferenceSession]] = {}
-        self._networks(1)
+        inputs = [network.get_inputs()[0].name for network in self._networks(1)]
+        try:
+            if inputs != ["images", "chips"]:
+                raise ValueError(f"its networks take {inputs}")
+            self._fill = tuple(map(round, self._model["data_preprocessor"]["mean"][::-1]))
+            self.search(np.zeros((1, 1, 3), np.uint8), (0, 0, 1, 1), self.score, 1)
+        except (KeyError, TypeError, ValueError) as error:
+            raise PairSegError(
+                f"{folder}: damaged, or not from pairseg export ({error!r})"
+            ) from error
 
     def plain_scale(self, size: tuple[int, int]) -> float:
         return enlargement(size)
@@ -114,9 +122,16 @@ def open_session(path: Path, device: str, threads: int) -> onnxruntime.Inference
     options.enable_mem_pattern = False  # it would keep a plan and a buffer for every image size
     # Each session has its own threads, which would otherwise spin while the other one works.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    settings = {"device_id": int(index or 0)} if kind == "cuda" else {}
+    options.log_severity_level = 4  # or it prints each error as well as raising it
+    # By default it would try every cuDNN algorithm anew for each size of image.
+    cuda = {"device_id": int(index or 0), "cudnn_conv_algo_search": "HEURISTIC"}
     content = path.read_bytes()
     try:
-        return onnxruntime.InferenceSession(content, options, [(provider, settings)])
+        session = onnxruntime.InferenceSession(
+            content, options, [(provider, cuda if kind == "cuda" else {})]
+        )
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise PairSegError(f"{path}: a damaged network ({error})") from error
+    if provider not in session.get_providers():  # it falls back to the CPU without raising
+        raise PairSegError(f"ONNX Runtime cannot start on {device}; check its CUDA libraries")
+    return session

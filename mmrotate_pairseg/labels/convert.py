@@ -1,6 +1,7 @@
 """Writing a label set in another format, as a folder that can be used as it is."""
 
 import shutil
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -33,12 +34,17 @@ def convert(found: LabelSet, target: str, out: Path, classes: ClassMap) -> list[
         splits = {name: f"{name}/images" for name in groups if name} or {"train": "images"}
         content = splits | {"names": dict(enumerate(classes.names))}
         texts[Path("data.yaml")] = yaml.safe_dump(content, allow_unicode=True)
-    for name, records in groups.items():
-        for image in (record.image for record in records if record.image):
-            (out / name / "images").mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(image, out / name / "images" / image.name)
-    for path, text in texts.items():
-        write_atomically(out / path, text)
+    out.mkdir(parents=True, exist_ok=True)
+    # Half a data set would train without complaint, so it is put together out of sight.
+    with tempfile.TemporaryDirectory(prefix=".", dir=out) as draft:
+        for name, records in groups.items():
+            for image in (record.image for record in records if record.image):
+                Path(draft, name, "images").mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(image, Path(draft, name, "images", image.name))
+        for path, text in texts.items():
+            write_atomically(draft / path, text)
+        for path in list(Path(draft).iterdir()):
+            path.rename(out / path.name)
     notes = [f"the split {name} is not kept" for name in found.splits if name not in groups]
     difficult = sum(shape.difficult for record in found.records for shape in record.shapes)
     if target == "yolo" and difficult:

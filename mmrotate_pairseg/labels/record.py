@@ -105,6 +105,8 @@ def reading(place: object) -> Iterator[None]:
         yield
     except KeyError as error:
         raise PairSegError(f"{place}: {error} is missing") from error
+    except MemoryError as error:
+        raise PairSegError(f"{place}: out of memory") from error
     except UnicodeDecodeError as error:
         raise PairSegError(f"{place}: the text is not UTF-8; save it as UTF-8") from error
     except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:

@@ -13,6 +13,7 @@ from torch.utils.data import Dataset
 
 from ...geometry.boxes import enclose, rotate, shorten_to, transform
 from ...geometry.rafts import side_by_side
+from ...geometry.warps import halve, warp
 from ...scoring.matching import Truth
 from .image_pool import ImagePool
 from .variation import moor_copies, vary_look
@@ -127,10 +128,12 @@ class ShipCrops(Dataset):
         place = np.divide(size, 2) + rng.uniform(-0.7, 0.7, 2) * slack
         matrix = np.column_stack([linear, place - linear @ focus])
         truth = self.truths[image]
-        fill = int(rng.choice([0, 114])) if rng.random() < _BLANK_BORDER else None
-        pixels, period = _warp(octaves, matrix, zoom, size, fill)
+        fill = [int(rng.choice([0, 114]))] * 3 if rng.random() < _BLANK_BORDER else None
+        octave = int(np.clip(0.3 - np.log2(zoom), 0, np.log2(min(octaves[0].shape[:2]))))
+        source, back = halve(octaves, octave), cv2.invertAffineTransform(matrix)
+        pixels = warp(source, back / 2**octave, size, fill)
         if fill is None:
-            truth = _repeated(truth, period, cv2.invertAffineTransform(matrix), size)
+            truth = _repeated(truth, np.multiply(source.shape[1::-1], 2**octave), back, size)
         truth = Truth(transform(truth.boxes, matrix), truth.labels, truth.difficult)
         if rng.random() < self.raft:
             truth = moor_copies(pixels, truth, place, rng)
@@ -159,27 +162,6 @@ def _truth(instances: Sequence[dict]) -> Truth:
 
 def _log_uniform(bounds: tuple[float, float], rng: np.random.Generator) -> float:
     return float(np.exp(rng.uniform(*np.log(bounds))))
-
-
-def _warp(
-    octaves: list[np.ndarray],
-    matrix: np.ndarray,
-    zoom: float,
-    size: tuple[int, int],
-    fill: int | None,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Apply an affine map in continuous coordinates, from the halving that suits its zoom.
-
-    With no ``fill`` the image repeats. Also returns the (2,) period of that repetition.
-    """
-    octave = int(np.clip(0.3 - np.log2(zoom), 0, np.log2(min(octaves[0].shape[:2]))))
-    while len(octaves) <= octave:
-        octaves.append(cv2.resize(octaves[-1], None, None, 0.5, 0.5, cv2.INTER_AREA))
-    source, linear = octaves[octave], matrix[:, :2] * 2**octave
-    centred = np.column_stack([linear, matrix[:, 2] + linear @ [0.5, 0.5] - 0.5])
-    border = cv2.BORDER_WRAP if fill is None else cv2.BORDER_CONSTANT
-    pixels = cv2.warpAffine(source, centred, size, borderMode=border, borderValue=(fill or 0,) * 3)
-    return pixels, np.multiply(source.shape[1::-1], 2**octave)
 
 
 def _repeated(truth: Truth, period: np.ndarray, back: np.ndarray, size: tuple[int, int]) -> Truth:

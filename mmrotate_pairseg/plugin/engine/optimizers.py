@@ -18,18 +18,19 @@ class FusedAdamW(torch.optim.AdamW):
 
 
 @OPTIMIZERS.register_module()
-class MuonAdamW(torch.optim.AdamW):
+class MuonAdamW(FusedAdamW):
     """Muon for weight matrices and convolutions, AdamW for the rest, with AdamW's arguments.
 
     ``torch.optim.Muon`` refuses convolutions and needs bfloat16.
 
     Muon (Jordan et al., 2024) steps along the orthogonalised momentum. The step is scaled to
-    the size of a typical AdamW step, so that one learning rate serves both.
+    the size of a typical AdamW step, so that one learning rate serves both. A group with
+    ``muon=False`` is left to AdamW: orthogonalising a wide layer can cost more than the step.
     """
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
-        for group in self.param_groups:
+        for group in (group for group in self.param_groups if group.get("muon", True)):
             for weight in group["params"]:
                 if (
                     weight.grad is None
