@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SMOKE := configs/pairseg/pairseg_r18_smoke.py
 
-.PHONY: demo smoke test test-slow test-upstream lint stack
+.PHONY: demo smoke test test-slow test-cuda test-upstream lint stack
 
 # Detects ships with the shipped model, in IMAGE or else in a generated harbour. Needs no torch.
 demo: .venv/installed
@@ -22,6 +22,9 @@ test: stack
 
 test-slow: stack
 	$(BIN)/pytest -m slow
+
+test-cuda: stack
+	$(BIN)/pytest -m cuda
 
 # The same tests on upstream OpenMMLab. Needs micromamba.
 test-upstream: .venv-upstream/installed

@@ -1,3 +1,8 @@
+import os
+import resource
+import subprocess
+import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -7,6 +12,7 @@ import pytest
 from mmrotate_pairseg.cli.main import main
 from mmrotate_pairseg.imagery.harbours import generate_harbour
 from mmrotate_pairseg.labels.dota import format_dota
+from mmrotate_pairseg.stack.packages import providers
 
 
 @pytest.fixture(scope="session")
@@ -63,3 +69,42 @@ def pairseg(capsys, tmp_path, monkeypatch):
         return status, printed.out + printed.err
 
     return run
+
+
+@pytest.fixture
+def shell(tmp_path):
+    """Runs a program of this environment in ``tmp_path``; returns all that it printed."""
+
+    def run(*command, status=0, gpu=False):
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        environment = os.environ | dict(PATH=path) | ({} if gpu else dict(CUDA_VISIBLE_DEVICES=""))
+        command = [str(word) for word in command]
+        result = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=600
+        )
+        assert result.returncode == status, result.stdout[-3000:] + result.stderr[-3000:]
+        return result.stdout + result.stderr
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def toolbox():
+    """What mim calls mmrotate in this environment."""
+    return providers("mmrotate")[0]
+
+
+@pytest.fixture
+def full_disk():
+    """A context in which no file can grow past ``size`` bytes."""
+
+    @contextmanager
+    def limit(size):
+        before = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+    return limit

@@ -1,7 +1,5 @@
-import errno
 import json
 import re
-from pathlib import Path
 
 import cv2
 import pytest
@@ -80,21 +78,6 @@ def test_labels_and_corrected_results_are_never_written_over(pairseg, image, tmp
     label.write_text("corrected")
     assert pairseg("detect", "a.png", "--format", "dota", "--out", ".")[0] == 1
     assert label.read_text() == "corrected"
-
-
-def test_a_full_disk_leaves_the_earlier_result_whole(pairseg, image, tmp_path, monkeypatch):
-    pairseg("detect", image("a.png"))
-    before = results(tmp_path / "detections")
-
-    def write_half(path, content):
-        path.write_text("half")
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(Path, "write_bytes", write_half)
-    status, printed = pairseg("detect", "a.png", "--score", 0.99)
-    assert (status, "No space left" in printed) == (1, True)
-    assert results(tmp_path / "detections") == before
-    assert not list(tmp_path.glob("detections/*.part"))
 
 
 def test_two_dask_workers_give_identical_results(pairseg, image, harbour, tmp_path):

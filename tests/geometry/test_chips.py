@@ -6,6 +6,7 @@ from mmrotate_pairseg.geometry.chips import ChipCutter, perturb, steps_to, take_
 from mmrotate_pairseg.geometry.detections import Detections
 from mmrotate_pairseg.geometry.parts import label_parts
 from mmrotate_pairseg.geometry.stages import merge_levels, refine
+from mmrotate_pairseg.geometry.warps import warp
 
 
 @pytest.mark.parametrize("length", [90, 300, 700])
@@ -50,3 +51,13 @@ def test_refining_mixes_the_scores_and_skips_the_judge_when_nothing_is_left():
     assert (found.scores, found.labels) == (pytest.approx([0.6]), [1])
     assert len(refine(Detections(), judge, **settings)) == 0
     assert calls == [2, 1]
+
+
+@pytest.mark.parametrize("fill", [None, (9, 9, 9)])
+@pytest.mark.parametrize("x", [-500, -10, 700, 1390])
+def test_a_view_of_an_image_too_long_for_opencv_equals_that_of_a_short_one(rng, fill, x):
+    short = rng.integers(0, 256, (40, 1400, 3), np.uint8)
+    back = np.array([[0.75, -0.5, x], [0.5, 0.75, 3]])
+    far = np.add(back, [[0, 0, 1400 * 29 * (x > 0)], [0, 0, 0]])
+    expected = warp(short, back, (32, 24), fill).astype(int)
+    assert np.abs(warp(np.tile(short, (1, 30, 1)), far, (32, 24), fill) - expected).max() <= 1

@@ -81,6 +81,29 @@ def test_a_damaged_or_newer_model_is_named(tmp_path):
         ShipDetector(folder)
 
 
+@pytest.mark.parametrize("fault", ["swapped networks", "another detector", "no settings"])
+def test_a_model_of_the_wrong_kind_is_refused_when_it_loads(tmp_path, fault):
+    folder = shutil.copytree(find_model("optical"), tmp_path / "model")
+    manifest = json.loads((folder / "model.json").read_text())
+    if fault == "swapped networks":
+        shutil.copy(folder / "chips.onnx", folder / "maps.onnx")
+    elif fault == "another detector":
+        manifest["model"]["type"] = "RTMDet"
+    else:
+        del manifest["model"]["test_cfg"]
+    (folder / "model.json").write_text(json.dumps(manifest))
+    with pytest.raises(PairSegError, match="not from pairseg export"):
+        ShipDetector(folder)
+
+
+def test_nan_pixels_cost_no_ship(detector, harbour, write_tiff):
+    pixels = harbour[0][..., ::-1].astype(np.float32)
+    clean = detector(write_tiff(pixels))
+    pixels[::40, ::40], pixels[7, 7] = np.nan, np.inf
+    for image in (write_tiff(pixels), pixels[..., ::-1]):
+        assert best_match(clean.boxes[:3], detector(image).boxes)[1].min() > 0.7
+
+
 def test_detection_does_not_import_torch():
     code = (
         "import sys, numpy, mmrotate_pairseg.cli.main, mmrotate_pairseg.inference.batch;"

@@ -24,12 +24,19 @@ def test_a_png_named_jpg_and_a_palette_read_as_colours(tmp_path):
     assert read_image(tmp_path / "a.jpg")[0, 0].tolist() == [0, 100, 200]
 
 
-def test_exif_rotation_is_applied_as_opencv_applies_it(tmp_path, harbour):
-    path, exif = tmp_path / "a.jpg", Image.Exif()
-    exif[ExifTags.Base.Orientation] = 6
-    Image.fromarray(harbour[0]).save(path, exif=exif)
-    assert image_size(path) == (480, 640)
-    assert_allclose(read_image(path).astype(int), cv2.imread(str(path)), atol=3)
+@pytest.mark.parametrize("code", range(1, 9))
+@pytest.mark.parametrize(
+    ("name", "bands"), [("a.jpg", None), ("a.jpg", (1, 2, 3)), ("a.png", None)]
+)
+def test_exif_rotation_is_applied_as_opencv_applies_it(tmp_path, harbour, code, name, bands):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = code
+    for saved in (name, "reference.jpg"):
+        Image.fromarray(harbour[0]).save(tmp_path / saved, exif=exif, quality=100, subsampling=0)
+    expected = cv2.imread(str(tmp_path / "reference.jpg"))
+    assert image_size(tmp_path / name) == expected.shape[1::-1]
+    with open_scene(tmp_path / name, bands) as scene:
+        assert np.abs(scene.read((0, 0, *scene.size), scene.size) - expected.astype(int)).max() < 8
 
 
 @pytest.mark.parametrize(("dtype", "top"), [("uint16", 3000), ("float32", 0.4)])

@@ -3,6 +3,7 @@ import math
 
 import pytest
 import torch
+from mmcv.ops import box_iou_rotated
 from mmengine import Config
 from mmengine.dataset import pseudo_collate
 from mmrotate.registry import DATASETS, MODELS
@@ -19,6 +20,7 @@ QUICK = ("pairseg_r18_100k_hrsc", "quad_tiny_hrsc", "quad_tiny_dota")
 def shrunken(dataset, root):
     """The data set of a config, on ``root`` and at a small size."""
     inner = dataset.get("dataset", dataset)
+    inner.pop("datasets", None)
     inner.update(type="ShipDataset", data_root=str(root), split=None, include=None, exclude=None)
     for key in ("images", "first_seed", "indices"):
         inner.pop(key, None)
@@ -35,7 +37,7 @@ def test_every_config_takes_a_training_step_and_a_test_step(
     load_config, write_harbours, tmp_path, name
 ):
     config, root = load_config(name), write_harbours(tmp_path, [0])
-    if "rdfpn" in name:
+    if "rdfpn_r101" in name:
         config.model.train_cfg.rpn_proposal.nms_pre = config.model.test_cfg.rpn.nms_pre = 20
     model = MODELS.build(copy.deepcopy(config.model))
     if "ssd512" in name:
@@ -54,7 +56,7 @@ def test_every_config_takes_a_training_step_and_a_test_step(
         )
     figures = metric.compute_metrics(metric.results)
     assert 0 <= figures["AP50"] <= 1
-    assert ("horizontal_AP50" in figures) == ("vgg" in name)
+    assert ("horizontal_AP50" in figures) == name.startswith(("faster_rcnn", "ssd"))
 
 
 def test_a_flattened_config_equals_the_original_and_is_never_written_over(pairseg, load_config):
@@ -93,6 +95,14 @@ def test_rdfpn_has_36_anchors_per_cell():
         [2500] * 216, rel=1e-4
     )
     assert len(anchors[0, 0, :, 2:].unique(dim=0)) == 36
+
+
+def test_skipping_hopeless_anchors_changes_no_iou_that_matters(random_ships):
+    ships, anchors = (torch.tensor(random_ships(count, 300)).float() for count in (20, 2000))
+    exact, quick = box_iou_rotated(ships, anchors), AngleRuleOverlaps(2, 15)(ships, anchors)
+    matters = exact > 0.101
+    assert matters.sum() > 500
+    assert (exact - quick)[matters].abs().max() < 1e-3
 
 
 def test_the_angle_rule_zeroes_only_close_boxes_that_are_askew():

@@ -11,7 +11,7 @@ from mmrotate_pairseg.geometry.parts import label_parts
 from mmrotate_pairseg.imagery.rasters import read_image
 from mmrotate_pairseg.labels.dota import format_dota
 from mmrotate_pairseg.plugin.arrays import boxes_of, to_truth
-from mmrotate_pairseg.plugin.datasets import crops
+from mmrotate_pairseg.plugin.datasets import crops, image_pool
 
 SHIP = np.array([[150, 90, 110, 26, 0.5]])
 
@@ -129,3 +129,18 @@ def test_mmrotates_own_data_sets_train_the_model(paper_data, root, build, kind):
     model = build("pairseg_r18_smoke")
     losses = model(**model.data_preprocessor(pseudo_collate([dataset[0]]), True), mode="loss")
     assert 0 < losses["loss_bbox"] < np.inf
+
+
+def test_a_pool_that_is_too_small_decodes_seldom_yet_shows_every_image(monkeypatch, rng):
+    decoded = []
+
+    def read(path):
+        decoded.append(path)
+        return np.broadcast_to(np.uint8(0), (4000, 4000, 3))
+
+    monkeypatch.setattr(image_pool, "read_image", read)
+    pool, views = image_pool.ImagePool(range(6), gigabytes=0.13), 0
+    while views < 2000:
+        views += pool.take(int(rng.integers(6))) is not None
+    assert set(decoded) == set(range(6))
+    assert len(decoded) < 60

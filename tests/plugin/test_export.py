@@ -1,3 +1,5 @@
+import shutil
+
 import cv2
 import numpy as np
 import pytest
@@ -6,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from mmrotate_pairseg import PairSegError, ShipDetector
 from mmrotate_pairseg.geometry.overlaps import best_match
-from mmrotate_pairseg.model_folder import SHIPPED
+from mmrotate_pairseg.model_folder import SHIPPED, find_model
 from mmrotate_pairseg.plugin.engine.checkpoints import load_exported
 
 
@@ -56,6 +58,19 @@ def test_the_papers_detector_runs_through_torch_but_is_not_exported(
     assert (status, "only Quad" in printed) == (1, True)
 
 
+def test_a_full_disk_leaves_the_earlier_export_whole(
+    pairseg, save_checkpoint, checkout, tmp_path, full_disk
+):
+    folder = shutil.copytree(find_model("sar"), tmp_path / "exported")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    checkpoint = save_checkpoint("quad_tiny_hrsc", load_exported("pairseg://optical")["state_dict"])
+    config = checkout / "configs/pairseg_quad/quad_tiny_hrsc.py"
+    with full_disk(3_000_000):  # room for either network, but not for the weights
+        status, printed = pairseg("export", config, checkpoint, "--out", folder, "--score", 0.5)
+    assert (status, "weights.safetensors" in printed) == (1, True)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
 def test_a_truncated_checkpoint_is_named(save_checkpoint):
     checkpoint = save_checkpoint("quad_tiny_hrsc", {})
     with pytest.raises(PairSegError, match="does not fit the config"):
@@ -86,6 +101,8 @@ def test_train_turns_a_two_class_folder_into_a_model_and_resumes(pairseg, write_
     (tmp_path / "run/epoch_2.pth").unlink()
     (tmp_path / "run/last_checkpoint").write_text(str(tmp_path / "run/epoch_1.pth"))
     first = (tmp_path / "run/epoch_1.pth").stat().st_mtime_ns
+    stored = tmp_path / "run/config.py"  # as an earlier release would have written it
+    stored.write_text(stored.read_text("utf-8").replace("SafeCheckpoint", "Checkpoint"), "utf-8")
     assert pairseg(*command)[0] == 0
     assert (steps_taken(), (tmp_path / "run/epoch_1.pth").stat().st_mtime_ns) == (4, first)
     assert "other settings" in pairseg(*command, "--seed", 1)[1]

@@ -3,10 +3,13 @@ import math
 import numpy as np
 import pytest
 import torch
+from mmdet.structures import DetDataSample
 from mmrotate.structures import RotatedBoxes
 from numpy.testing import assert_allclose
 
 from mmrotate_pairseg.geometry import votes
+from mmrotate_pairseg.geometry.overlaps import best_match
+from mmrotate_pairseg.plugin.engine.checkpoints import load_exported
 from mmrotate_pairseg.plugin.models import EnvelopeCoder, HorizontalEnvelopeRoIExtractor
 from mmrotate_pairseg.plugin.models.seg_anchors import balanced_cross_entropy
 from mmrotate_pairseg.plugin.models.vote_anchors import map_losses
@@ -122,3 +125,28 @@ def test_cells_on_difficult_ships_teach_nothing():
     sum(map_losses(maps, [truth], 4).values()).backward()
     assert not maps.grad[0, :, :4].any()
     assert maps.grad[0, votes.SHIP, 4:].all()
+
+
+def test_quad_finds_in_stitched_windows_what_it_finds_in_one(build, harbour, monkeypatch):
+    model = build("quad_tiny_hrsc").eval()
+    model.load_state_dict(load_exported("pairseg://optical")["state_dict"])
+    pixels = torch.from_numpy(harbour[0]).permute(2, 0, 1)
+
+    @torch.no_grad()
+    def ships():
+        sample = DetDataSample(metainfo=dict(img_shape=pixels.shape[1:]))
+        found = model.test_step(dict(inputs=[pixels], data_samples=[sample]))[0].pred_instances
+        return found.bboxes[found.scores > 0.3].numpy()
+
+    whole = ships()
+    monkeypatch.setattr("mmrotate_pairseg.plugin.models.detectors._CORE", 128)
+    assert best_match(whole, ships())[1].min() > 0.9
+
+
+def test_rotated_pooling_reads_the_features_where_the_anchor_is(build, make_batch):
+    model = build("rotated_pooling").eval()
+    features = model.extract_feat(model.data_preprocessor(make_batch((96, 64)))["inputs"])[0]
+    rois = torch.tensor([[0, 38, 30, 28, 28, 0.0]])  # exactly 7 by 7 cells
+    pooled = model.roi_head.bbox_roi_extractor([features], rois)
+    cells = features[..., 4:11, 6:13]
+    assert torch.corrcoef(torch.stack([pooled.flatten(), cells.flatten()]))[0, 1] > 0.9

@@ -1,10 +1,6 @@
 """Whole runs, the way users start them."""
 
-import os
 import socket
-import subprocess
-import sys
-from pathlib import Path
 
 import cv2
 import pytest
@@ -20,26 +16,11 @@ SHORT = [
 ]
 
 
-@pytest.fixture
-def shell(tmp_path):
-    def run(*command):
-        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-        environment = os.environ | dict(PATH=path, CUDA_VISIBLE_DEVICES="")
-        command = [str(word) for word in command]
-        result = subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
-        )
-        assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
-        return result.stdout
-
-    return run
-
-
-def test_mim_trains_tests_and_draws(shell, checkout, tmp_path):
+def test_mim_trains_tests_and_draws(shell, toolbox, checkout, tmp_path):
     config = checkout / "configs/pairseg/pairseg_r18_smoke.py"
     shell("mim", "train", "mmrotate_pairseg", config, "--work-dir", "run", "--cfg-options", *SHORT)
     printed = shell(
-        *("mim", "test", "onedl-mmrotate", config, "--checkpoint", "run/iter_2.pth"),
+        *("mim", "test", toolbox, config, "--checkpoint", "run/iter_2.pth"),
         *("--show-dir", "pictures", "--cfg-options", "test_dataloader.dataset.images=1"),
     )
     assert all(f"ship/{name}:" in printed for name in ("AP50", "AP50_95", "raft_recall", "anchors"))
