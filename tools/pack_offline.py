@@ -42,12 +42,16 @@ def needed(python):
 
 
 def fetch_wheels(names, python, machine, folder):
-    download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    download = [*pip, "download", "--no-deps", "--dest", folder]
     tags = [f"manylinux_2_{glibc}" for glibc in range(17, 36)] + ["manylinux2014"]
     target = ["--python-version", python, *(f"--platform={tag}_{machine}" for tag in tags)]
     mmcv = Requirement(packages.MMCV).name
     pins = [f"{name}=={metadata.version(name)}" for name in sorted(names - {mmcv})]
     subprocess.run([*download, *target, *pins], check=True)
+    for source in list(folder.glob("*.tar.gz")):  # pure Python, but published without a wheel
+        subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, source], check=True)
+        source.unlink()
     subprocess.run(
         [*download, "--no-build-isolation", f"--no-binary={mmcv}", packages.MMCV], check=True
     )
