@@ -1,4 +1,4 @@
-"""Ships configs/ and tools/ inside the package as .mim/, which is where mim looks for them."""
+"""Ships configs/, tools/ and the model index in the package as .mim/, where mim looks for them."""
 
 import shutil
 from pathlib import Path
@@ -14,6 +14,7 @@ class BuildWithMim(build_py):
         shutil.rmtree(target, ignore_errors=True)
         for folder in ("configs", "tools"):
             shutil.copytree(folder, target / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copy("model-index.yml", target)
 
 
 setup(cmdclass={"build_py": BuildWithMim})

@@ -41,6 +41,7 @@ def test_a_wheel_carries_models_configs_and_tools_and_detects_on_its_own(
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site := tmp_path / "site")
     for name in (
+        "model-index.yml",
         "tools/train.py",
         "configs/_base_/runtime.py",
         "configs/pairseg_quad/quad_tiny_hrsc.py",

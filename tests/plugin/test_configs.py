@@ -84,6 +84,15 @@ def test_a_submission_from_unlabelled_images_reads_back_as_their_ships(
     assert float(pairseg("evaluate", root, "sent")[1].split(" AP50 ")[-1].split()[0]) > 50
 
 
+def test_rdfpn_reports_proposals_in_the_same_pixels_as_their_detections(build, make_batch):
+    model, batch = build("rdfpn_r18_15m_hrsc").eval(), make_batch((128, 96))
+    batch["data_samples"][0].set_metainfo(dict(scale_factor=(0.25, 0.25)))
+    with torch.no_grad():
+        found = model.test_step(batch)[0].pred_instances
+    assert found.bboxes[:, 0].max() > 128
+    assert (found.priors - found.bboxes)[:, :2].abs().median() < 20
+
+
 def test_rdfpn_has_36_anchors_per_cell():
     ratios, angles = [1 / 5, 5, 1 / 7, 7, 1 / 9, 9], range(-90, 0, 15)
     generator = MultiAngleAnchorGenerator(

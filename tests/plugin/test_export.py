@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from mmrotate_pairseg import PairSegError, ShipDetector
 from mmrotate_pairseg.geometry.overlaps import best_match
-from mmrotate_pairseg.model_folder import SHIPPED, find_model
+from mmrotate_pairseg.model_folder import find_model
 from mmrotate_pairseg.plugin.engine.checkpoints import load_exported
 
 
@@ -23,7 +23,7 @@ def save_checkpoint(tmp_path, load_config):
 
 
 @pytest.mark.parametrize(
-    ("model", "name"), zip(SHIPPED, ["quad_tiny_hrsc", "quad_tiny_ssdd"], strict=True)
+    ("model", "name"), [("optical", "quad_tiny_hrsc"), ("sar", "quad_tiny_ssdd")]
 )
 def test_torch_a_fresh_export_and_the_shipped_model_agree(
     pairseg, save_checkpoint, checkout, harbour, model, name

@@ -6,7 +6,7 @@ model = dict(
         bbox_roi_extractor=dict(
             _delete_=True,
             type="RotatedSingleRoIExtractor",
-            roi_layer=dict(type="RoIAlignRotated", out_size=7, sample_num=2, clockwise=True),
+            roi_layer=dict(type="RoIAlignRotated", output_size=7, sampling_ratio=2, clockwise=True),
             out_channels=512,
             featmap_strides=[4],
         )

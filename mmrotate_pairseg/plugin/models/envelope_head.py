@@ -83,6 +83,9 @@ class PairSegRoIHead(StandardRoIHead):
     ) -> InstanceList:
         metas = [sample.metainfo for sample in samples]
         refined = self.predict_bbox(x, metas, proposals, rcnn_test_cfg=None, rescale=rescale)
+        if rescale:
+            for anchors, sample in zip(proposals, samples, strict=True):
+                anchors.bboxes.rescale_([1 / scale for scale in sample.scale_factor])
         return [self._select(*pair) for pair in zip(proposals, refined, strict=True)]
 
     def _select(self, anchors: InstanceData, refined: InstanceData) -> InstanceData:
