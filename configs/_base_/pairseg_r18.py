@@ -68,7 +68,7 @@ model = dict(
                 min_pos_iou=0.1,
                 gt_max_assign_all=False,
                 ignore_iof_thr=0.5,
-                iou_calculator=dict(type="RBboxOverlaps2D"),
+                iou_calculator=dict(type="NearOverlaps"),
             ),
             sampler=dict(
                 type="mmdet.RandomSampler", num=128, pos_fraction=0.25, add_gt_as_proposals=False

@@ -12,6 +12,7 @@ from mmrotate_pairseg.labels.dataset import read_labels
 from mmrotate_pairseg.plugin.baselines import AngleRuleOverlaps, MultiAngleAnchorGenerator
 from mmrotate_pairseg.plugin.engine.launch import build_runner
 from mmrotate_pairseg.plugin.evaluation import ShipMetric
+from mmrotate_pairseg.plugin.models import NearOverlaps
 from mmrotate_pairseg.stack.configs import named_configs
 
 QUICK = ("pairseg_r18_100k_hrsc", "quad_tiny_hrsc", "quad_tiny_dota")
@@ -108,7 +109,7 @@ def test_rdfpn_has_36_anchors_per_cell():
 
 def test_skipping_hopeless_anchors_changes_no_iou_that_matters(random_ships):
     ships, anchors = (torch.tensor(random_ships(count, 300)).float() for count in (20, 2000))
-    exact, quick = box_iou_rotated(ships, anchors), AngleRuleOverlaps(2, 15)(ships, anchors)
+    exact, quick = box_iou_rotated(ships, anchors), NearOverlaps()(ships, anchors)
     matters = exact > 0.101
     assert matters.sum() > 500
     assert (exact - quick)[matters].abs().max() < 1e-3

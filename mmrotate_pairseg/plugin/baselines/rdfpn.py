@@ -8,11 +8,12 @@ import torch
 import torch.nn.functional as F
 from mmdet.models import RPNHead, SingleRoIExtractor
 from mmdet.models.task_modules import AnchorGenerator
-from mmdet.structures.bbox import get_box_tensor
 from mmrotate.registry import MODELS, TASK_UTILS
 from mmrotate.structures import RotatedBoxes
-from mmrotate.structures.bbox import hbox2rbox, rbbox_overlaps, rbox2hbox
+from mmrotate.structures.bbox import hbox2rbox, rbox2hbox
 from torch import Tensor, nn
+
+from ..models import NearOverlaps
 
 
 @MODELS.register_module()
@@ -55,40 +56,17 @@ class MultiAngleAnchorGenerator(AnchorGenerator):
 
 
 @TASK_UTILS.register_module()
-class AngleRuleOverlaps:
-    """Rotated IoU, but zero if it reaches ``min_iou`` with axes ``max_turn`` degrees apart.
-
-    An IoU under 0.1, which no rule looks at, may be given as zero too.
-    """
+class AngleRuleOverlaps(NearOverlaps):
+    """Rotated IoU, but zero if it reaches ``min_iou`` with axes ``max_turn`` degrees apart."""
 
     def __init__(self, min_iou: float, max_turn: float) -> None:
         self.min_iou, self.max_turn = min_iou, math.radians(max_turn)
 
-    def __call__(self, first: RotatedBoxes, second: RotatedBoxes, mode: str = "iou") -> Tensor:
-        a, b = get_box_tensor(first), get_box_tensor(second)
-        overlaps = a.new_zeros(len(a), len(b))
-        # Of two million anchors, few are within reach of a ship.
-        reach = (a[:, None, 2:4].norm(dim=2) + b[:, 2:4].norm(dim=1)) / 2
-        i, j = (torch.cdist(a[:, :2], b[:, :2]) < reach).nonzero(as_tuple=True)
-        if mode == "iou":
-            shared = torch.minimum(_most_shared(a[i], b[j]), _most_shared(b[j], a[i]))
-            possible = shared >= 0.1 * (a[i, 2] * a[i, 3] + b[j, 2] * b[j, 3] - shared)
-            i, j = i[possible], j[possible]
-        iou = rbbox_overlaps(a[i], b[j], mode, is_aligned=True).flatten()
-        keels = [box[:, 4] + (box[:, 3] > box[:, 2]) * math.pi / 2 for box in (a[i], b[j])]
+    def paired(self, a: Tensor, b: Tensor, mode: str) -> Tensor:
+        iou = super().paired(a, b, mode)
+        keels = [box[:, 4] + (box[:, 3] > box[:, 2]) * math.pi / 2 for box in (a, b)]
         askew = (keels[0] - keels[1]).cos().abs() < math.cos(self.max_turn)
-        overlaps[i, j] = iou * ~(askew & (iou >= self.min_iou) & (mode == "iou"))
-        return overlaps
-
-
-def _most_shared(a: Tensor, b: Tensor) -> Tensor:
-    """For (N, 5) pairs, the area of ``a`` within the envelope that ``b`` has in ``a``'s frame."""
-    dx, dy = (b[:, :2] - a[:, :2]).T
-    cos, sin, turn = a[:, 4].cos(), a[:, 4].sin(), b[:, 4:] - a[:, 4:]
-    offset = torch.stack([dx * cos + dy * sin, dy * cos - dx * sin], dim=1).abs()
-    extent = b[:, 2:4] * turn.cos().abs() + b[:, [3, 2]] * turn.sin().abs()
-    common = ((a[:, 2:4] + extent) / 2 - offset).clamp(min=0)
-    return common.minimum(extent).minimum(a[:, 2:4]).prod(dim=1)
+        return iou * ~(askew & (iou >= self.min_iou) & (mode == "iou"))
 
 
 @MODELS.register_module()

@@ -13,6 +13,7 @@ from .envelope_head import (
     PairSegBBoxHead,
     PairSegRoIHead,
 )
+from .near_overlaps import NearOverlaps
 from .neck import PairSegNeck
 from .seg_anchors import SegAnchorGenerator
 from .vote_anchors import VoteAnchorGenerator
@@ -25,6 +26,7 @@ __all__ = [
     "EnvelopeCoder",
     "HorizontalEnvelopeRoIExtractor",
     "LinkBlock",
+    "NearOverlaps",
     "PairSeg",
     "PairSegBBoxHead",
     "PairSegNeck",

@@ -31,8 +31,8 @@ class SegAnchorGenerator(BaseModule):
         loss_weight: the paper's lambda_p.
         test_cfg: the probability ``threshold`` of a part's pixels, the ``max_regions`` per part,
             and the ``num_anchors`` that jitters fill up to.
-        train_cfg: the first two of those; ``gt_copies`` of each ship, perturbed by ``gt_jitter``,
-            and ``random_anchors`` join the anchors.
+        train_cfg: the first two of those; ``gt_copies`` of up to ``max_regions`` ships,
+            perturbed by ``gt_jitter``, and ``random_anchors`` join the anchors.
 
     Labels come from real shapes where the samples have ``masks``, and else from the boxes.
     """
@@ -94,7 +94,7 @@ class SegAnchorGenerator(BaseModule):
         side = min(height, width)
         low, high = (0, 0, side / 10, side / 50, -1.57), (width, height, side / 2, side / 10, 1.57)
         strays = np.random.uniform(low, high, (settings["random_anchors"], 5))
-        ships = boxes_of(sample.gt_instances)
+        ships = np.random.permutation(boxes_of(sample.gt_instances))[: settings["max_regions"]]
         boxes = np.vstack([perturb(ships, settings["gt_copies"], settings["gt_jitter"]), strays])
         return Detections.unlabelled(boxes, np.ones(len(boxes)))
 
