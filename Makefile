@@ -1,8 +1,11 @@
 PYTHON ?= python3
+HRSC_ROOT ?= data/hrsc2016
+SCENES ?= data/scenes
+SUITE ?= short
 BIN := .venv/bin
 SMOKE := configs/pairseg/pairseg_r18_smoke.py
 
-.PHONY: demo smoke test test-slow test-cuda test-upstream lint stack
+.PHONY: demo smoke test test-slow test-cuda test-upstream lint leaderboard bench bundle stack
 
 # Detects ships with the shipped model, in IMAGE or else in a generated harbour. Needs no torch.
 demo: .venv/installed
@@ -34,6 +37,22 @@ lint: stack
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Runs SUITE, or goes on with it, and rewrites docs/leaderboard.md from the records.
+leaderboard: stack
+	$(BIN)/python benchmarks/suite.py $(SUITE)
+	$(BIN)/python benchmarks/publish.py
+
+# The figures of docs/speed.md. SCENES holds everett_20060731.jpg and dota_P0706.{jpg,txt}.
+bench: stack
+	$(BIN)/python benchmarks/commands.py "$(HRSC_ROOT)/test/images" "$(SCENES)"
+	$(BIN)/python benchmarks/accuracy.py "$(HRSC_ROOT)" test --scene
+	$(BIN)/python benchmarks/training.py configs/pairseg_quad/quad_tiny_hrsc.py
+	$(BIN)/python benchmarks/peers.py "$(HRSC_ROOT)/test/images" --scene "$(SCENES)/everett_20060731.jpg"
+
+# For a machine with no network. PACK holds further arguments of pack_offline.py.
+bundle: stack
+	$(BIN)/python tools/pack_offline.py work_dirs/bundle --hrsc2016 "$(HRSC_ROOT)" $(PACK)
 
 stack: .venv/stack
 

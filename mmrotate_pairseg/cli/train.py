@@ -1,5 +1,6 @@
 import argparse
 import shlex
+import sys
 from pathlib import Path
 
 from .options import add_class_options
@@ -27,14 +28,18 @@ def run(args: argparse.Namespace) -> int:
     require_stack()
     from ..files import write_atomically
     from ..inference.export import export_model
+    from ..labels.dataset import abridge, read_labels
     from ..plugin.engine.finetune import CONFIG, finetune, recipe_changes
     from ..reports.figures import format_figures
     from ..reports.page import render_page
     from ..scoring.precision import summarize
 
     out = args.out or Path("work_dirs", args.root.resolve().name)
+    found = read_labels(args.root)
+    if warnings := found.warnings():
+        print(abridge(warnings), file=sys.stderr)
     changes = recipe_changes(
-        args.root, args.model, args.classes, args.merge, args.epochs, args.seed, args.cfg_options
+        found, args.model, args.classes, args.merge, args.epochs, args.seed, args.cfg_options
     )
     best = finetune(args.model, changes, out)
     evaluation = export_model(out / CONFIG, best, out / "model", score=None)

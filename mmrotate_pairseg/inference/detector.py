@@ -14,10 +14,13 @@ from ..imagery.scenes import ArrayScene, Scene, Window
 from ..model_folder import find_model
 from .onnx_runtime import OnnxRuntime
 from .ships import Ships
-from .tiling import TILINGS, Tiling, search_windows
+from .tiling import TILINGS, Tiling, search_windows, without_doubles
 
 MIN_SCALE, MAX_SCALE = 0.01, 16
 _MAX_AUTOMATIC_SCALE = 3
+# A scene that is shrunk this much, so that its longest ships fit, gets a closer look for boats:
+# those under this many of the shrunken pixels.
+_CLOSER_BELOW, _BOAT_LENGTH = 0.8, 80
 _MAX_WINDOWS_AT_ONCE = 2  # which bounds the memory
 
 
@@ -93,6 +96,23 @@ class ShipDetector:
         once, up to ``lanes`` of them, ``callers`` says how many share the cores.
         """
         scales = self._scales(scene)
+        found = self._look(scene, scales, progress, callers)
+        if self.scale is None and scene.georeference and max(scales) < _CLOSER_BELOW:
+            closer = min(2, 1 / max(scales))
+            boats = self._look(scene, (closer * scales[0], closer * scales[1]), progress, callers)
+            found = Detections.join([found, boats[boats.boxes[:, 2] * max(scales) < _BOAT_LENGTH]])
+            found = without_doubles(found, np.zeros(len(found), bool))
+        return Ships(
+            found.boxes, found.scores, found.labels, self.classes, scene.size, scene.georeference
+        )
+
+    def _look(
+        self,
+        scene: Scene,
+        scales: tuple[float, float],
+        progress: Callable[[Sequence], Iterable],
+        callers: int,
+    ) -> Detections:
         windows = self._tiling.windows(scene.size, scales)
         lanes = 1 if callers > 1 else min(self.lanes, len(windows), _MAX_WINDOWS_AT_ONCE)
 
@@ -100,10 +120,7 @@ class ShipDetector:
             found = self._runtime.search(pixels, core, self.score, lanes * callers)
             return found[found.scores >= self.score]
 
-        found = search_windows(scene, progress(windows), search, scales, self._tiling.reach, lanes)
-        return Ships(
-            found.boxes, found.scores, found.labels, self.classes, scene.size, scene.georeference
-        )
+        return search_windows(scene, progress(windows), search, scales, self._tiling.reach, lanes)
 
     def _scales(self, scene: Scene) -> tuple[float, float]:
         """The x and y scales. From a georeference, they make pixels square and of a known size."""

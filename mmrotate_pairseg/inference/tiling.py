@@ -71,12 +71,19 @@ def search_windows(
     )
     found = Detections.join([ships for ships, _ in results])
     if len(results) > 1:
-        # A ship that a window's edge cuts yields to a whole view of it, whatever their scores.
-        stumps = np.concatenate([cut for _, cut in results])
-        rank, inside = found.scores - stumps, np.where(stumps, _MAX_INSIDE, 1)
-        classes = [np.flatnonzero(found.labels == label) for label in np.unique(found.labels)]
-        kept = [c[suppress(found.boxes[c], rank[c], _MAX_IOU, inside[c])] for c in classes]
-        found = Detections.join([found[rows] for rows in kept])
+        return without_doubles(found, np.concatenate([cut for _, cut in results]))
+    return found[np.argsort(-found.scores, kind="stable")]
+
+
+def without_doubles(found: Detections, stumps: np.ndarray) -> Detections:
+    """One of each ship that several views saw, best first.
+
+    ``stumps`` flags those that a window's edge cuts; they yield to a whole view at any score.
+    """
+    rank, inside = found.scores - stumps, np.where(stumps, _MAX_INSIDE, 1)
+    classes = [np.flatnonzero(found.labels == label) for label in np.unique(found.labels)]
+    kept = [c[suppress(found.boxes[c], rank[c], _MAX_IOU, inside[c])] for c in classes]
+    found = Detections.join([found[rows] for rows in kept])
     return found[np.argsort(-found.scores, kind="stable")]
 
 

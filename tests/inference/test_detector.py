@@ -9,7 +9,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mmrotate_pairseg import PairSegError, ShipDetector
-from mmrotate_pairseg.geometry.overlaps import best_match
+from mmrotate_pairseg.geometry.overlaps import best_match, suppress
+from mmrotate_pairseg.imagery.harbours import generate_harbour
 from mmrotate_pairseg.model_folder import SHIPPED, find_model
 
 
@@ -51,6 +52,16 @@ def test_the_ground_resolution_chooses_the_scale(detector, harbour, write_tiff):
     ships = detector(write_tiff(huge, step=0.0625))
     assert recall(boxes * [8, 8, 8, 8, 1], ships) >= 0.8
     assert ships.rows()[0]["length_m"] == pytest.approx(ships.boxes[0, 2] / 16, rel=0.01)
+
+
+def test_a_fine_scene_keeps_the_boats_that_shrinking_it_would_lose(detector, write_tiff):
+    image, boats = generate_harbour(5, (640, 480), (34, 44), berths=10)
+    path = write_tiff(image[..., ::-1], step=0.25)
+    shrunk, both = ShipDetector(scale=0.5, score=0.3)(path), detector(path)
+    native = ShipDetector(scale=1, score=0.3)(path)
+    hits = [(best_match(boats, ships.boxes)[1] > 0.5).sum() for ships in (shrunk, both, native)]
+    assert hits[0] < hits[2] - 2 <= hits[1]
+    assert len(suppress(both.boxes, both.scores, 0.31)) == len(both)
 
 
 def test_a_scene_with_no_data_has_no_ships(detector, write_tiff):

@@ -89,6 +89,8 @@ def test_train_turns_a_two_class_folder_into_a_model_and_resumes(pairseg, write_
     command = ["train", root, "--epochs", 2, "--out", "run", "--cfg-options", *small]
     status, printed = pairseg(*command)
     assert status == 0, printed[-1000:]
+    assert "Epoch 2 of 2, on val: AP50" in printed
+    assert printed.count("\n") < 30
     detector = ShipDetector(tmp_path / "run/model", score=0)
     assert detector.classes == ("ship", "拖船")
     assert len(detector(cv2.imread(str(root / "images/h1.png")))) > 0

@@ -47,6 +47,25 @@ def test_two_cpu_ranks_finish_when_one_has_no_ships(
     assert (tmp_path / "work_dirs/config/iter_3.pth").exists()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("launcher", ["mim", "torchrun"])
+def test_each_launcher_trains_on_two_ranks_and_two_ranks_test(
+    shell, checkout, unused_port, launcher
+):
+    config = checkout / "configs/pairseg/pairseg_r18_smoke.py"
+    start = {
+        "mim": ["mim", "train", "mmrotate_pairseg", config, "--gpus", 2, "--port", unused_port],
+        "torchrun": [
+            *("torchrun", "--nproc_per_node", 2, "--master_addr", "127.0.0.1"),
+            *("--master_port", unused_port, checkout / "tools/train.py", config),
+        ],
+    }[launcher]
+    printed = shell(*start, "--launcher", "pytorch", "--work-dir", "run", "--cfg-options", *SHORT)
+    assert "GPU number: 2" in printed
+    test = ["bash", checkout / "tools/dist_test.sh", config, 2, "run/iter_2.pth"]
+    assert "ship/AP50" in shell("env", f"PORT={unused_port}", *test)
+
+
 @pytest.fixture
 def unused_port():
     with socket.socket() as listener:

@@ -1,9 +1,11 @@
 """From a labelled folder to a trained checkpoint, through a config and the standard runner."""
 
 import argparse
+import io
 import os
 import random
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from mmengine import Config, DictAction
@@ -12,18 +14,19 @@ from ...cores import cores
 from ...errors import PairSegError
 from ...files import write_atomically
 from ...labels.classes import ClassMap
-from ...labels.dataset import LabelSet, read_labels
+from ...labels.dataset import LabelSet
 from ...model_folder import SHIPPED, Manifest, find_model
 from ...stack.configs import configs_folder
 from .checkpoints import SCHEME
 from .launch import build_runner, feed_gpu
+from .progress import ProgressHook
 
 CONFIG = "config.py"
 _VAL_SHARE = 0.2
 
 
 def recipe_changes(
-    root: Path,
+    found: LabelSet,
     model: str,
     classes: Sequence[str] | None,
     merge: str | None,
@@ -34,7 +37,7 @@ def recipe_changes(
     """What a user's request changes in the recipe, in order; ``options`` are ``KEY=VALUE``."""
     if epochs < 1:
         raise PairSegError(f"--epochs must be at least 1, not {epochs}")
-    found, folder = read_labels(root), find_model(model)
+    root, folder = found.root, find_model(model)
     if not found.classes:
         raise PairSegError(f"{root}: the label files hold no objects")
     class_map = ClassMap(found.classes, classes, merge)
@@ -78,9 +81,11 @@ def finetune(model: str, changes: Sequence[dict], out: Path) -> Path:
     config.work_dir = str(out)
     if started:
         config.load_from, config.resume = None, True
-    runner = build_runner(config)
-    write_atomically(path, text)  # the runner has put its own copy there, set to resume
-    runner.train()
+    with redirect_stdout(io.StringIO()):  # some thousand lines, which the log file has too
+        runner = build_runner(config)
+        write_atomically(path, text)  # the runner has put its own copy there, set to resume
+        runner.register_hook(ProgressHook())
+        runner.train()
     # A run killed between its last checkpoint and that one's validation has no best to show.
     best = max(out.glob("best_*.pth"), key=os.path.getmtime, default=None)
     return best or out / f"epoch_{runner.max_epochs}.pth"

@@ -1,0 +1,16 @@
+import sys
+
+import cv2
+
+from mmrotate_pairseg.labels.dataset import read_labels
+
+
+def test_a_halved_scene_keeps_each_ship_where_its_pixels_are(shell, checkout, tmp_path, harbour):
+    cv2.imwrite(str(tmp_path / "a.png"), harbour[0])
+    ships = ["10 10 60 10 60 20 10 20", "10 300 60 300 60 310 10 310", "5 220 15 220 15 260 5 260"]
+    (tmp_path / "a.txt").write_text("".join(f"{corners} ship 0\n" for corners in ships))
+    shell(sys.executable, checkout / "tools/halve_scene.py", "a.txt", "halves")
+    [upper], [lower] = (read_labels(tmp_path / "halves").select(s) for s in ("val", "train"))
+    assert (cv2.imread(str(lower.image)) == harbour[0][240:]).all()
+    assert (upper.boxes[0, :2].tolist(), lower.boxes[0, :2].tolist()) == ([35, 15], [35, 65])
+    assert [shape.difficult for shape in upper.shapes + lower.shapes] == [False, True] * 2
