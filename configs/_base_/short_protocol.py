@@ -60,7 +60,9 @@ short = dict(
         _delete_=True, type="TimedTrainLoop", minutes=15, max_epochs=20, val_interval=20
     ),
     custom_hooks=[dict(type="StopwatchHook")],
-    default_hooks=dict(checkpoint=dict(by_epoch=True, interval=1, max_keep_ckpts=2)),
+    default_hooks=dict(
+        logger=dict(interval=10), checkpoint=dict(by_epoch=True, interval=1, max_keep_ckpts=2)
+    ),
     log_processor=dict(by_epoch=False),
     optim_wrapper=dict(
         _delete_=True,
