@@ -4,6 +4,7 @@ import time
 
 import pytest
 import torch
+from mmengine.hooks import Hook
 
 from mmrotate_pairseg import PairSegError
 from mmrotate_pairseg.plugin.engine.launch import build_runner
@@ -44,6 +45,20 @@ def test_a_full_disk_spares_the_checkpoint_that_would_be_replaced(smoke, tmp_pat
     with full_disk(len(before) // 2), pytest.raises(OSError, match=r"iter_1\.pth"):
         build_runner(smoke(**{"train_cfg.max_iters": 1})).train()
     assert (tmp_path / "run/iter_1.pth").read_bytes() == before
+
+
+def test_a_run_that_diverges_stops_and_keeps_its_last_good_checkpoint(smoke, tmp_path):
+    class Diverge(Hook):
+        def after_train_iter(self, runner, **_):
+            if runner.iter == 1:
+                next(runner.model.parameters()).data.fill_(torch.nan)
+
+    saving = {f"default_hooks.checkpoint.{key}": 1 for key in ("interval", "max_keep_ckpts")}
+    runner = build_runner(smoke(**saving))
+    runner.register_hook(Diverge())
+    with pytest.raises(PairSegError, match="diverged"):
+        runner.train()
+    assert [path.name for path in tmp_path.glob("run/*.pth")] == ["iter_1.pth"]
 
 
 def test_weights_of_another_model_or_cut_short_are_not_scored(smoke, tmp_path):

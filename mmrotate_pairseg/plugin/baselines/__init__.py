@@ -1,5 +1,6 @@
 """What the paper's baselines need beyond mmdet and mmrotate."""
 
+from .iou_loss import PortableIoULoss
 from .rdfpn import (
     AngleRuleOverlaps,
     DenseFPN,
@@ -14,6 +15,7 @@ __all__ = [
     "DenseFPN",
     "MultiAngleAnchorGenerator",
     "MultiShapeRoIExtractor",
+    "PortableIoULoss",
     "ShipSSDHead",
     "UnsharedRPNHead",
 ]

@@ -22,11 +22,12 @@ class AtomicBackend(LocalBackend):
 
 @HOOKS.register_module()
 class SafeCheckpointHook(CheckpointHook):
-    """mmengine's hook, with the same arguments, mended in two ways.
+    """mmengine's hook, with the same arguments, mended in three ways.
 
     It writes atomically, where mmengine overwrites the newest checkpoint in place after each best
-    score. And it refuses to test weights that don't fit, where mmengine warns and scores the
-    random ones that it is left with.
+    score. It stops a run that has diverged, where mmengine replaces the good checkpoints with NaN.
+    And it refuses to test weights that don't fit, where mmengine warns and scores the random ones
+    that it is left with.
     """
 
     def __init__(self, **kwargs: Any) -> None:
@@ -39,6 +40,14 @@ class SafeCheckpointHook(CheckpointHook):
             with path.open("rb") as file:
                 if file.read(2) in (b"", b"PK") and not zipfile.is_zipfile(file):
                     raise PairSegError(f"{path}: the checkpoint is cut short")
+
+    def _save_checkpoint(self, runner: Runner) -> None:
+        if not all(weight.isfinite().all() for weight in runner.model.parameters()):
+            raise PairSegError(
+                "training has diverged: the weights are not finite. Earlier checkpoints are kept;"
+                " try a lower optim_wrapper.optimizer.lr"
+            )
+        super()._save_checkpoint(runner)
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
         model = runner.model.module if is_model_wrapper(runner.model) else runner.model
