@@ -7,7 +7,7 @@ from .errors import PairSegError
 if TYPE_CHECKING:
     from .inference import ShipDetector, Ships
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["PairSegError", "ShipDetector", "Ships"]
 
 
