@@ -1,8 +1,8 @@
-# The recipe of the shipped SAR model: a short run that starts from the optical one.
+# The recipe of the shipped SAR model, which starts from the optical one.
 _base_ = ["../_base_/runtime.py", "../_base_/quad_tiny.py", "../_base_/quad_ssdd.py"]
 
 load_from = "pairseg://optical"
-epochs = 8
+epochs = 18
 
 model = dict(
     backbone=dict(pretrained=False), roi_head=dict(bbox_head=dict(backbone=dict(pretrained=False)))
