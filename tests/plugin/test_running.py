@@ -18,7 +18,9 @@ SHORT = [
 
 def test_mim_trains_tests_and_draws(shell, toolbox, checkout, tmp_path):
     config = checkout / "configs/pairseg/pairseg_r18_smoke.py"
-    shell("mim", "train", "mmrotate_pairseg", config, "--work-dir", "run", "--cfg-options", *SHORT)
+    # Upstream's mim cannot find a package that is installed as editable.
+    package = toolbox if toolbox == "mmrotate" else "mmrotate_pairseg"
+    shell("mim", "train", package, config, "--work-dir", "run", "--cfg-options", *SHORT)
     printed = shell(
         *("mim", "test", toolbox, config, "--checkpoint", "run/iter_2.pth"),
         *("--show-dir", "pictures", "--cfg-options", "test_dataloader.dataset.images=1"),
