@@ -10,6 +10,7 @@ from .files import write_together
 
 FORMAT = 1
 SHIPPED = ("optical", "sar")
+DEFAULT_MODEL = "optical"
 MANIFEST, WEIGHTS = "model.json", "weights.safetensors"
 MAPS_NETWORK, CHIPS_NETWORK = "maps.onnx", "chips.onnx"
 

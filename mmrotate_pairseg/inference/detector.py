@@ -1,46 +1,18 @@
 """The Python interface."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
 from ..errors import PairSegError
-from ..geometry.detections import Detections
 from ..imagery.rasters import open_scene
-from ..imagery.scenes import ArrayScene, Scene, Window
-from ..model_folder import find_model
-from .onnx_runtime import OnnxRuntime
+from ..imagery.scenes import ArrayScene, Scene
+from ..model_folder import DEFAULT_MODEL
+from .search import MAX_SCALE, MIN_SCALE, Progress, Searcher
 from .ships import Ships
-from .tiling import TILINGS, Tiling, search_windows, without_doubles
-
-MIN_SCALE, MAX_SCALE = 0.01, 16
-_MAX_AUTOMATIC_SCALE = 3
-# A scene that is shrunk this much, so that its longest ships fit, gets a closer look for boats:
-# those under this many of the shrunken pixels.
-_CLOSER_BELOW, _BOAT_LENGTH = 0.8, 80
-_MAX_WINDOWS_AT_ONCE = 2  # which bounds the memory
-
-
-class Runtime(Protocol):
-    """A loaded model; ``score``, ``pixel_size`` and ``tiling`` are its defaults.
-
-    ``lanes`` is how many searches it can usefully run at once.
-    """
-
-    classes: tuple[str, ...]
-    score: float
-    pixel_size: list[float] | None
-    tiling: Tiling
-    lanes: int
-
-    def plain_scale(self, size: tuple[int, int]) -> float:
-        """The scale for an image whose ground resolution is unknown."""
-
-    def search(self, pixels: np.ndarray, core: Window, score: float, lanes: int) -> Detections:
-        """At least the ships of the core that reach ``score``, as one of ``lanes`` searches."""
+from .tiling import TILINGS
 
 
 class ShipDetector:
@@ -59,7 +31,7 @@ class ShipDetector:
 
     def __init__(
         self,
-        model: str | PathLike = "optical",
+        model: str | PathLike = DEFAULT_MODEL,
         scale: float | None = None,
         score: float | None = None,
         device: str = "cpu",
@@ -75,11 +47,11 @@ class ShipDetector:
             raise PairSegError(f"there must be at least one thread, not {threads}")
         if tiling is not None and tiling not in TILINGS:
             raise PairSegError(f"the tiling must be {' or '.join(TILINGS)}, not {tiling!r}")
-        self._runtime = _load(model if isinstance(model, str) else Path(model), device, threads)
-        self._tiling = TILINGS[tiling] if tiling else self._runtime.tiling
-        self.scale, self.bands, self.classes = scale, bands, self._runtime.classes
-        self.lanes = self._runtime.lanes
-        self.score = self._runtime.score if score is None else score
+        model = model if isinstance(model, str) else Path(model)
+        self._searcher = Searcher(model, device, threads, TILINGS[tiling] if tiling else None)
+        self.scale, self.bands, self.classes = scale, bands, self._searcher.classes
+        self.lanes = self._searcher.lanes
+        self.score = self._searcher.score if score is None else score
 
     def __call__(self, image: str | PathLike | np.ndarray) -> Ships:
         if isinstance(image, np.ndarray):
@@ -87,62 +59,13 @@ class ShipDetector:
         with open_scene(Path(image), self.bands) as scene:
             return self.search(scene)
 
-    def search(
-        self, scene: Scene, progress: Callable[[Sequence], Iterable] = iter, callers: int = 1
-    ) -> Ships:
+    def search(self, scene: Scene, progress: Progress = iter, callers: int = 1) -> Ships:
         """The ships of an open scene.
 
         ``progress`` may wrap the list of windows, as tqdm does. If several threads search at
         once, up to ``lanes`` of them, ``callers`` says how many share the cores.
         """
-        scales = self._scales(scene)
-        found = self._look(scene, scales, progress, callers)
-        if self.scale is None and scene.georeference and max(scales) < _CLOSER_BELOW:
-            closer = min(2, 1 / max(scales))
-            boats = self._look(scene, (closer * scales[0], closer * scales[1]), progress, callers)
-            found = Detections.join([found, boats[boats.boxes[:, 2] * max(scales) < _BOAT_LENGTH]])
-            found = without_doubles(found, np.zeros(len(found), bool))
+        [found] = self._searcher.find([scene], self.scale, self.score, progress, callers)
         return Ships(
             found.boxes, found.scores, found.labels, self.classes, scene.size, scene.georeference
         )
-
-    def _look(
-        self,
-        scene: Scene,
-        scales: tuple[float, float],
-        progress: Callable[[Sequence], Iterable],
-        callers: int,
-    ) -> Detections:
-        windows = self._tiling.windows(scene.size, scales)
-        lanes = 1 if callers > 1 else min(self.lanes, len(windows), _MAX_WINDOWS_AT_ONCE)
-
-        def search(pixels: np.ndarray, core: Window) -> Detections:
-            found = self._runtime.search(pixels, core, self.score, lanes * callers)
-            return found[found.scores >= self.score]
-
-        return search_windows(scene, progress(windows), search, scales, self._tiling.reach, lanes)
-
-    def _scales(self, scene: Scene) -> tuple[float, float]:
-        """The x and y scales. From a georeference, they make pixels square and of a known size."""
-        if self.scale is not None:
-            return self.scale, self.scale
-        plain = self._runtime.plain_scale(scene.size)
-        if scene.georeference is None:
-            return plain, plain
-        metres = scene.georeference.pixel_size(scene.size[0] / 2, scene.size[1] / 2)
-        wanted = np.clip(metres.min() / plain, *self._runtime.pixel_size or (0, np.inf))
-        wanted = np.clip(wanted, metres.min() / _MAX_AUTOMATIC_SCALE, metres.min() / MIN_SCALE)
-        scales = (metres / wanted).clip(max=MAX_SCALE)
-        x, y = np.where(np.abs(scales - 1) < 0.03, 1, scales).tolist()  # not worth resampling
-        return x, y
-
-
-def _load(model: str | Path, device: str, threads: int | None) -> Runtime:
-    if Path(model).suffix != ".pth":
-        return OnnxRuntime(find_model(model), device, threads)
-    from ..stack.diagnosis import require_stack
-
-    require_stack()
-    from .torch_runtime import TorchRuntime
-
-    return TorchRuntime(Path(model), device, threads)
