@@ -14,7 +14,7 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from ..errors import PairSegError
 from .georeference import Georeference
 from .photos import muted
-from .scenes import SAMPLE_SIDE, Stretch, Window, resample
+from .scenes import SAMPLE_SIDE, Description, Stretch, Window, resample
 
 _GDAL_SETTINGS = dict(
     GDAL_CACHEMAX=384 << 20,  # the default is a share of the machine's memory
@@ -41,6 +41,9 @@ def open_gdal(path: Path, bands: Sequence[int] | None) -> Iterator["GdalScene"]:
 
 class GdalScene:
     """``bands`` are 1-based: red, green and blue, or one band to show as grey."""
+
+    water = None
+    description = Description()
 
     def __init__(self, dataset: rasterio.DatasetReader, bands: Sequence[int] | None) -> None:
         self._dataset, self.size = dataset, (dataset.width, dataset.height)

@@ -6,7 +6,7 @@ import numpy as np
 import rasterio
 from rasterio import warp
 from rasterio.crs import CRS
-from rasterio.transform import xy
+from rasterio.transform import rowcol, xy
 
 from ..geometry.boxes import rotate
 
@@ -36,6 +36,14 @@ class Georeference:
         mapped = xy(self.transform, rows, columns, offset="ul")
         longitude, latitude = np.array(warp.transform(self.crs, "EPSG:4326", *mapped))
         return np.column_stack([wrap_longitude(longitude), latitude]).reshape(points.shape)
+
+    def to_pixels(self, places: np.ndarray) -> np.ndarray:
+        """(..., 2) longitudes and latitudes as pixel coordinates: the inverse of :meth:`locate`."""
+        if not places.size:
+            return places
+        mapped = warp.transform("EPSG:4326", self.crs, *places.reshape(-1, 2).T)
+        rows, columns = rowcol(self.transform, *mapped, op=float)
+        return np.column_stack([columns, rows]).reshape(places.shape)
 
     def measure(self, boxes: np.ndarray) -> np.ndarray:
         """(N, 3) length and beam in metres, and the long axis's bearing from 0 to 180 degrees."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +18,14 @@ _LARGE_PHOTO = 64_000_000  # pixels; beyond this a photo is read in windows, lik
 
 
 @contextmanager
-def open_scene(path: Path, bands: Sequence[int] | None = None) -> Iterator[Scene]:
+def open_scene(
+    image: Any, bands: Sequence[int] | None = None, radiometry: str | None = None
+) -> Iterator[Scene]:
     """Open an image; ``bands`` picks its red, green and blue, or one grey, counting from 1."""
+    if isinstance(image, np.ndarray):
+        yield ArrayScene(image)
+        return
+    path = Path(image)
     if not path.stat().st_size:
         raise PairSegError(f"{path}: the file is empty")
     turn, pixels = 1, None
@@ -38,9 +45,9 @@ def open_scene(path: Path, bands: Sequence[int] | None = None) -> Iterator[Scene
         yield scene if turn == 1 else ArrayScene(upright(overview(scene, MAX_SIDE)[0], turn))
 
 
-def read_image(path: Path) -> np.ndarray:
+def read_image(path: Path, bands: Sequence[int] | None = None) -> np.ndarray:
     """A whole image as (H, W, 3) uint8 BGR."""
-    with open_scene(path) as scene:
+    with open_scene(path, bands) as scene:
         width, height = scene.size
         if width * height > MAX_WHOLE_PIXELS:
             raise PairSegError(f"{path}: over {MAX_WHOLE_PIXELS:,} pixels; cut it into pieces")

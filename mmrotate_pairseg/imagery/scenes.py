@@ -1,6 +1,7 @@
 """The interface of an open image, and its form for pixels already in memory."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Protocol
 
 import cv2
@@ -17,6 +18,43 @@ Window = tuple[int, int, int, int]
 SAMPLE_SIDE = 1024  # a scene's stretch is measured on about this many pixels squared
 
 
+@dataclass(frozen=True)
+class Description:
+    """What a scene was taken to be.
+
+    Attributes:
+        kind: ``"optical"`` or ``"SAR"``; None for an 8-bit picture that does not say.
+        values: ``"8-bit"``, ``"reflectance"``, ``"counts"``, ``"amplitude"``, ``"power"`` or
+            ``"decibels"``.
+        bands: the names or numbers of those shown as red, green and blue, or as grey.
+        notes: sentences that a user should read, such as why there are no places.
+        time: when it was acquired, in UTC.
+    """
+
+    kind: str | None = None
+    values: str = "8-bit"
+    bands: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    time: datetime | None = None
+
+    def __str__(self) -> str:
+        """Such as ``SAR decibels, band VV``."""
+        what = f"{self.kind} {self.values}" if self.kind else f"{self.values} picture"
+        if not self.bands:
+            return what
+        return f"{what}, {'band' if len(self.bands) == 1 else 'bands'} {' '.join(self.bands)}"
+
+
+class WaterMask(Protocol):
+    """A product's own map of water, land and cloud, asked in the scene's pixels."""
+
+    def has_water(self, window: Window) -> bool:
+        """Whether a ship could be seen in a window."""
+
+    def afloat(self, boxes: np.ndarray) -> np.ndarray:
+        """Which of (N, 5) boxes lie in or beside water, and are not cloud."""
+
+
 class Scene(Protocol):
     @property
     def size(self) -> tuple[int, int]:
@@ -24,6 +62,12 @@ class Scene(Protocol):
 
     @property
     def georeference(self) -> "Georeference | None": ...
+
+    @property
+    def description(self) -> Description: ...
+
+    @property
+    def water(self) -> WaterMask | None: ...
 
     def read(self, window: Window, size: tuple[int, int]) -> np.ndarray | None:
         """A window resampled to ``size`` (width, height), as (H, W, 3) uint8 BGR pixels.
@@ -59,7 +103,8 @@ class Stretch:
 class ArrayScene:
     """(H, W) grey or (H, W, 1, 3 or 4) BGR pixels. Any type but uint8 is stretched."""
 
-    georeference = None
+    georeference = water = None
+    description = Description()
 
     def __init__(self, pixels: np.ndarray) -> None:
         if pixels.ndim == 2:
