@@ -1,5 +1,6 @@
 """Ships as rotated boxes in satellite images. Importing this package does not import torch."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from .errors import PairSegError
@@ -9,6 +10,9 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 __all__ = ["PairSegError", "ShipDetector", "Ships"]
+
+# ONNX Runtime reports to its makers unless it finds this when it is first imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def __getattr__(name: str) -> Any:
