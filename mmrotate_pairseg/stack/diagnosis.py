@@ -26,6 +26,7 @@ class Problem:
 
 # In the order in which they build on each other: a module, a use of it, and what a failure means.
 _PROBES = (
+    ("opencv", "import cv2", "OpenCV does not import; opencv-python may have overwritten it"),
     (
         "torch",
         "import torch, torchvision; torchvision.ops.nms(torch.zeros(1, 4), torch.ones(1), 0.5)",
@@ -55,6 +56,10 @@ def diagnose() -> list[Problem]:
                 break
     missing = [name for name in (*packages.EXTRAS, "mim") if find_spec(name) is None]
     return problems + [Problem(name, f"{name} is not installed") for name in missing]
+
+
+def opencv_imports() -> bool:
+    return _failure("import cv2") is None
 
 
 def require_stack() -> None:

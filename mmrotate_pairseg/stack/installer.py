@@ -13,7 +13,8 @@ from platformdirs import user_cache_path
 
 from ..errors import PairSegError
 from . import packages
-from .diagnosis import SETUP, diagnose
+from .cuda import find_toolkit
+from .diagnosis import SETUP, diagnose, opencv_imports
 
 _TORCH_BUILD = (
     "import torch; gpu = torch.cuda.is_available();"
@@ -23,7 +24,7 @@ _TORCH_BUILD = (
 
 def install() -> None:
     """Mend one problem after another. Whatever already works is left alone."""
-    tried = set()
+    tried, had_windows = set(), packages.version(packages.WINDOWED_OPENCV) is not None
     while problems := diagnose():
         problem = problems[0]
         if problem.remedy != SETUP:
@@ -32,13 +33,27 @@ def install() -> None:
             raise PairSegError(f"{problem.cause}, even after installing it; use a new environment")
         tried.add(problem.part)
         print(f"pairseg setup: {problem.cause}", flush=True)
-        _mend(problem.part)
+        try:
+            _mend(problem.part)
+        finally:  # detection must go on working, even if this step failed
+            if packages.version(packages.WINDOWED_OPENCV) and not (
+                had_windows and opencv_imports()
+            ):
+                _restore_opencv()
+
+
+def _restore_opencv() -> None:
+    """opencv-python stays on pip's list, so that pip does not bring it back over this one."""
+    version = packages.version(packages.HEADLESS_OPENCV) or "4.*"
+    _pip("install", "--force-reinstall", "--no-deps", f"{packages.HEADLESS_OPENCV}=={version}")
 
 
 def _mend(part: str) -> None:
     upstream = [name for module in packages.FAMILIES for name in packages.providers(module)]
     upstream = [name for name in upstream if not name.startswith("onedl-")]
-    if part in packages.EXTRAS:
+    if part == "opencv":
+        _restore_opencv()
+    elif part in packages.EXTRAS:
         _pip("install", *packages.EXTRAS)
     elif part == "mim":
         _pip("install", "openmim" if upstream else packages.TOOLBOXES[-1])
@@ -74,9 +89,11 @@ def _compile_mmcv(folder: Path, torch_version: str, device: str) -> None:
         raise PairSegError(f"mmcv does not compile against torch {torch_version}; run: {remedy}")
     if os.name == "posix" and not shutil.which(os.environ.get("CXX", "c++").split()[0]):
         raise PairSegError("compiling mmcv needs a C++ compiler; install g++ or clang")
+    flags = dict(CFLAGS="-O2 -g0", CXXFLAGS="-O2 -g0", FORCE_CUDA="0")
+    if device != "cpu":
+        flags |= _cuda_environment()
     print("Compiling mmcv's ops. This takes about ten minutes, once per torch version.", flush=True)
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])  # for ninja
-    flags = dict(CFLAGS="-O2 -g0", CXXFLAGS="-O2 -g0", FORCE_CUDA=str(int(device != "cpu")))
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as draft:
         # In pip's usual isolation the build cannot see torch, and silently leaves the ops out.
@@ -84,6 +101,17 @@ def _compile_mmcv(folder: Path, torch_version: str, device: str) -> None:
         _pip("wheel", *options, packages.MMCV, PATH=path, **flags)
         for wheel in Path(draft).glob("*.whl"):
             wheel.replace(folder / wheel.name)
+
+
+def _cuda_environment() -> dict[str, str]:
+    toolkit = find_toolkit()
+    if toolkit is None:
+        raise PairSegError(
+            "compiling mmcv for a GPU needs nvcc; install the CUDA toolkit, or set CUDA_HOME"
+        )
+    if toolkit.lacks and not toolkit.spare:
+        raise PairSegError(str(toolkit))
+    return toolkit.environment() | dict(FORCE_CUDA="1")
 
 
 def _pip(*arguments: str, **environment: str) -> None:

@@ -9,6 +9,8 @@ MMCV = "onedl-mmcv==2.3.6"
 TOOLBOXES = ("onedl-mmdetection==3.5.1", "onedl-mmrotate==1.2.1", "onedl-mim==0.5.1")
 # What this plugin needs beside either family.
 EXTRAS = ("timm", "safetensors", "onnx")
+# Both write the module cv2. mmcv asks for the second, which does not import without libGL.
+HEADLESS_OPENCV, WINDOWED_OPENCV = "opencv-python-headless", "opencv-python"
 
 # The same import names are served by two families of distributions, which must not be mixed.
 FAMILIES = {
