@@ -1,5 +1,6 @@
 PYTHON ?= python3
 HRSC_ROOT ?= data/hrsc2016
+MIXED_ROOT ?= data/mixed
 SCENES ?= data/scenes
 SUITE ?= short
 BIN := .venv/bin
@@ -52,7 +53,8 @@ bench: stack
 
 # For a machine with no network. PACK holds further arguments of pack_offline.py.
 bundle: stack
-	$(BIN)/python tools/pack_offline.py work_dirs/bundle --hrsc2016 "$(HRSC_ROOT)" $(PACK)
+	$(BIN)/python tools/pack_offline.py work_dirs/bundle --hrsc2016 "$(HRSC_ROOT)" \
+		$(if $(wildcard $(MIXED_ROOT)),--mixed "$(MIXED_ROOT)") $(PACK)
 
 stack: .venv/stack
 

@@ -1,3 +1,4 @@
+import runpy
 import sys
 
 import cv2
@@ -14,3 +15,16 @@ def test_a_halved_scene_keeps_each_ship_where_its_pixels_are(shell, checkout, tm
     assert (cv2.imread(str(lower.image)) == harbour[0][240:]).all()
     assert (upper.boxes[0, :2].tolist(), lower.boxes[0, :2].tolist()) == ([35, 15], [35, 65])
     assert [shape.difficult for shape in upper.shapes + lower.shapes] == [False, True] * 2
+
+
+def test_a_bundle_in_parts_joins_whole_or_names_the_bad_part(shell, checkout, tmp_path, rng):
+    tool = runpy.run_path(str(checkout / "tools/pack_offline.py"))
+    (tmp_path / "bundle/data").mkdir(parents=True)
+    (tmp_path / "bundle/data/a.bin").write_bytes(content := rng.bytes(250_000))
+    tool["cut_into_parts"](tmp_path / "bundle", tool["byte_count"]("100k"), tmp_path / "parts")
+    sizes = [path.stat().st_size for path in sorted(tmp_path.glob("parts/bundle.tar.*"))]
+    assert (sizes[:2], len(sizes)) == ([100_000, 100_000], 3)
+    shell("bash", "parts/join.sh")
+    assert (tmp_path / "parts/bundle/data/a.bin").read_bytes() == content
+    (tmp_path / "parts/bundle.tar.001").write_bytes(b"cut short")
+    assert "bundle.tar.001: FAILED" in shell("bash", "parts/join.sh", status=1)

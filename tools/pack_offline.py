@@ -5,6 +5,8 @@ this environment has, so run `make stack` first. There, run.sh in the folder doe
 """
 
 import argparse
+import hashlib
+import re
 import shutil
 import subprocess
 import sys
@@ -21,7 +23,15 @@ from mmrotate_pairseg.stack import packages
 CHECKOUT = Path(__file__).resolve().parents[1]
 BACKBONES = ["mobilenetv4_conv_small.e2400_r224_in1k", "resnet18.tv_in1k"]
 # opencv-python needs a display's libraries, and its headless twin serves the same module.
-LEFT_OUT = {"torch", "torchvision", "opencv-python"}
+LEFT_OUT = {"torch", "torchvision", packages.WINDOWED_OPENCV}
+DATA_SETS = ("hrsc2016", "ssdd", "dota", "mixed")
+JOIN = """#!/usr/bin/env bash
+# Checks that every part beside this script has arrived whole, and unpacks them into bundle/ here.
+set -euo pipefail
+cd "$(dirname "$0")"
+sha256sum --check --quiet SHA256SUMS
+cut -d ' ' -f 3 SHA256SUMS | xargs cat | tar --extract --no-same-owner --file -
+"""
 
 
 def needed(python):
@@ -66,7 +76,7 @@ def pack(args, folder):
     archive.unlink()
     (folder / "COMMIT").write_text(git("rev-parse", "--short=12", "HEAD"))
     shutil.copy(CHECKOUT / "tools" / "run_offline.sh", folder / "run.sh")
-    for name in ("hrsc2016", "ssdd", "dota"):
+    for name in DATA_SETS:
         if source := getattr(args, name):
             shutil.copytree(source, folder / "project" / "data" / name)
     for backbone in args.backbones:
@@ -74,6 +84,28 @@ def pack(args, folder):
     lines = args.have.read_text().splitlines() if args.have else []
     there = {canonicalize_name(line.partition("==")[0]) for line in lines}
     fetch_wheels(needed(args.python) - there, args.python, args.machine, folder / "wheels")
+
+
+def cut_into_parts(bundle, size, folder):
+    """Write the bundle's archive as files of at most `size` bytes, with a script to join them."""
+    folder.mkdir()
+    archive = shutil.make_archive(bundle, "tar", bundle.parent, bundle.name)
+    sums = []
+    with open(archive, "rb") as file:
+        while part := file.read(size):
+            name = f"bundle.tar.{len(sums):03}"
+            (folder / name).write_bytes(part)
+            sums.append(f"{hashlib.sha256(part).hexdigest()}  {name}\n")
+    (folder / "SHA256SUMS").write_text("".join(sums))
+    (folder / "join.sh").write_text(JOIN)
+
+
+def byte_count(text):
+    """Such as 60M: thousands, millions or billions of bytes."""
+    match = re.fullmatch(r"([1-9]\d*)([kMG])B?", text, re.IGNORECASE)
+    if not match:
+        raise argparse.ArgumentTypeError(f"give a size such as 500k, 60M or 2G, not {text}")
+    return int(match[1]) * dict(k=10**3, m=10**6, g=10**9)[match[2].lower()]
 
 
 if __name__ == "__main__":
@@ -84,7 +116,8 @@ if __name__ == "__main__":
     add("--machine", default="x86_64")
     add("--have", type=Path, help="`pip list --format freeze` from there; these are left out")
     add("--backbones", nargs="*", default=BACKBONES, help="timm's names")
-    for data in ("hrsc2016", "ssdd", "dota"):
+    add("--part-size", type=byte_count, metavar="SIZE", help="cut it into files, such as of 60M")
+    for data in DATA_SETS:
         add(f"--{data}", type=Path, metavar="ROOT")
     arguments = parser.parse_args()
     if arguments.out.exists():
@@ -93,7 +126,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory(dir=arguments.out.absolute().parent) as draft:
         (bundle := Path(draft, "bundle")).mkdir()
         pack(arguments, bundle)
+        steps = f"bash {arguments.out.name}/run.sh"
+        if arguments.part_size:
+            cut_into_parts(bundle, arguments.part_size, parts := Path(draft, "parts"))
+            bundle, steps = parts, f"cd {arguments.out.name} && bash join.sh && bash bundle/run.sh"
         bundle.rename(arguments.out)
-    print(
-        f"Copy {arguments.out} over, and there run: bash {arguments.out.name}/run.sh SUITE MINUTES"
-    )
+    print(f"Copy {arguments.out} over, and there run: {steps} SUITE MINUTES")

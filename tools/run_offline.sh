@@ -26,7 +26,10 @@ fi
 mkdir -p out
 cd project
 if [ "$suite" = tests ]; then
-  timeout "${minutes}m" ../env/bin/python -m pytest -m cuda -rA "$@" | tee ../out/cuda_tests.txt
+  # Other files of tests import extras, which the bundle leaves out.
+  mapfile -t files < <(grep -rl --include '*.py' mark.cuda tests)
+  timeout "${minutes}m" ../env/bin/python -m pytest -m cuda -rA "${files[@]}" "$@" |
+    tee ../out/cuda_tests.txt
   exit
 fi
 left=$(awk "BEGIN { print $minutes - $SECONDS / 60 }")
