@@ -13,8 +13,10 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from ..inference.detector import check_score
     from ..stack.diagnosis import require_stack
 
+    check_score(args.score)
     require_stack()
     from ..inference.export import export_model
     from ..reports.figures import format_figures

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from .. import __version__
+from ..cores import limit_threads
 from ..errors import PairSegError, out_of_memory
 
 SUBCOMMANDS = ("detect", "data", "train", "evaluate", "export", "config", "setup", "doctor")
@@ -23,6 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # any file name must print on any console
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        limit_threads(getattr(args, "threads", None))  # before the libraries load
         status = args.run(args)
         sys.stdout.flush()
         return status

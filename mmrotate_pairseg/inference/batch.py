@@ -1,178 +1,126 @@
-"""Many images to many result files, on this machine or a Dask cluster."""
+"""Many images to many result files: what is left to do, and what to tell the user."""
 
-import math
-import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
-from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
 from .. import __version__
-from ..errors import PairSegError, out_of_memory
-from ..geometry.boxes import rescale
-from ..imagery.drawing import draw_detections, encode_picture
-from ..imagery.rasters import IMAGE_SUFFIXES, image_size, open_scene
-from ..imagery.scenes import overview
+from ..errors import PairSegError
+from ..imagery.sources import Source, images_among, public_name, source_stem
 from ..labels.layout import walk
 from ..model_folder import MANIFEST, find_model
-from .detector import ShipDetector
-from .lanes import map_in_lanes
+from .journal import Entry, digest, image_version, seen_from, stamps
 from .output_folder import OutputFolder
-from .outputs import FORMATS
+from .outputs import PICTURE_ENDING
+from .workers import Job, Task, load_detector, run_here, run_on_cluster
 
-PICTURE_ENDING = ".ships.jpg"
-_PICTURE_SIDE = 4096
-_SMALL_PIXELS = 2_000_000
-
-
-@dataclass(frozen=True)
-class Job:
-    """What to do with each image. ``detector`` holds the arguments of ``ShipDetector``.
-
-    ``revision`` tells apart two models that were at one path.
-    """
-
-    detector: tuple[tuple[str, Any], ...]
-    format: str | None
-    draw: bool
-    out: Path
-    revision: tuple[int, int] = (0, 0)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """An image's ship count and files, keyed by what follows the stem; or why it failed."""
-
-    image: Path
-    ships: int = 0
-    files: dict[str, bytes] = field(default_factory=dict)
-    error: str | None = None
+_MAX_REMARKS = 30
 
 
 @dataclass
 class Summary:
-    images: int = 0
+    """``stems`` are those of the images that have results, in the batch's order."""
+
+    stems: list[str] = field(default_factory=list)
     resumed: int = 0
     ships: int = 0
     failed: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
 
 
-def find_images(inputs: Sequence[Path]) -> list[Path]:
-    """The files given, and the images anywhere under the folders given."""
-    images = []
-    for path in inputs:
-        found = [path]
-        if path.is_dir():
-            found = [file for file in walk(path) if file.suffix.lower() in IMAGE_SUFFIXES]
-            found = [file for file in found if not file.name.endswith(PICTURE_ENDING)]
+def find_images(inputs: Sequence[Source]) -> list[Source]:
+    """The files, products and addresses given, and those anywhere under the folders given."""
+    images: dict[str, Source] = {}
+    for source in inputs:
+        found: Sequence[Source] = [source]
+        if isinstance(source, Path) and source.is_dir():
+            found = images_among(f for f in walk(source) if not f.name.endswith(PICTURE_ENDING))
         if not found:
-            raise PairSegError(f"{path}: no images in this folder")
-        images += found
-    return list(dict.fromkeys(Path(os.path.abspath(image)) for image in images))
+            raise PairSegError(f"{source}: no images in this folder")
+        for image in found:
+            if images.setdefault(name := public_name(image), image) != image:
+                raise PairSegError(f"{name} is given with two queries; give each its own --out")
+    return list(images.values())
 
 
-def run_batch(images: Sequence[Path], job: Job, overwrite: bool, scheduler: str | None) -> Summary:
+def prepare(job: Job) -> Job:
+    """The job with its ``revision``. Bad settings fail here, once, and not for each image."""
+    settings = dict(job.detector)
+    model = settings["model"]
+    files = [Path(model) if model.endswith(".pth") else find_model(model) / MANIFEST]
+    files += [area for area in (settings["aoi"], settings["exclude"]) if isinstance(area, Path)]
+    job = replace(job, revision=tuple(stamps(files)))
+    load_detector(job)
+    return job
+
+
+def run_batch(
+    images: Sequence[Source], job: Job, folder: OutputFolder, scheduler: str | None
+) -> Summary:
     """Go on past bad images, naming each; stop at once if results cannot be written."""
-    job = replace(job, revision=_revision(str(dict(job.detector)["model"])))
-    _detector(job)  # so that bad settings fail once, not for each image
-    folder, summary = OutputFolder(job.out, overwrite), Summary()
-    stems = folder.assign_stems(images)
-    settings = __version__, job.detector, job.format, job.draw, job.revision
-    keys = {image: f"{settings} {_version(image)}" for image in images}
-    waiting = []
-    for image in images:
-        if stems[image] != image.stem:
-            tqdm.write(f"{image}: another image has this name, so its results are {stems[image]}.*")
-        if (ships := folder.finished(image, keys[image])) is None:
-            waiting.append(image)
+    wanted = _plan(images, job, folder)
+    tally, tasks = _Tally(len(images)), []
+    for image, entry in wanted.items():
+        if finished := folder.finished(entry, job.draw):
+            tally.add(image, finished)
+            tally.summary.resumed += 1
         else:
-            summary.resumed += 1
-            summary.ships += ships
-    outcomes = _on_cluster(job, waiting, scheduler) if scheduler else _here(job, waiting)
-    for outcome in tqdm(outcomes, total=len(waiting), unit="image", disable=None, leave=False):
-        image = outcome.image
+            tasks.append(Task(image, seen_from((folder.path / entry.stem).parent, image)))
+    outcomes = run_on_cluster(job, tasks, scheduler) if scheduler else run_here(job, tasks)
+    for outcome in tqdm(outcomes, total=len(tasks), unit="image", disable=None, leave=False):
+        entry = replace(wanted[outcome.image], ships=outcome.ships, search=outcome.search)
         try:
             if outcome.error:
                 raise PairSegError(outcome.error)
-            folder.save(image, stems[image], keys[image], outcome.ships, outcome.files)
+            folder.save(entry, outcome.files)
         except PairSegError as error:
             tqdm.write(f"pairseg: {error}", file=sys.stderr)
-            summary.failed += 1
+            tally.summary.failed += 1
+            del wanted[outcome.image]
         else:
-            summary.images += 1
-            summary.ships += outcome.ships
-    return summary
+            tally.add(outcome.image, entry)
+    return replace(tally.summary, stems=[entry.stem for entry in wanted.values()])
 
 
-def process(job: Job, image: Path, callers: int = 1) -> Outcome:
-    detector = _detector(job)
-    progress = partial(tqdm, unit="window", disable=None, leave=False, delay=1)
-    try:
-        with open_scene(image, detector.bands) as scene:
-            ships = detector.search(scene, progress, callers)
-            ending, write = FORMATS[job.format or ("geojson" if ships.georeference else "json")]
-            files = {
-                ending: write(ships, Path(os.path.relpath(image, job.out)).as_posix()).encode()
-            }
-            if job.draw:
-                picture, scales = overview(scene, _PICTURE_SIDE)
-                draw_detections(picture, replace(ships, boxes=rescale(ships.boxes, *scales)))
-                files[PICTURE_ENDING] = encode_picture(picture)
-    except Exception as error:  # whatever one image does to a decoder, the batch goes on
-        message = "out of memory" if out_of_memory(error) else str(error) or type(error).__name__
-        return Outcome(image, error=message if str(image) in message else f"{image}: {message}")
-    return Outcome(image, len(ships), files)
+def _plan(images: Sequence[Source], job: Job, folder: OutputFolder) -> dict[Source, Entry]:
+    """Each image's entry in the journal, but for what the search will find."""
+    deciding = [setting for setting in job.detector if setting[0] != "threads"]
+    settings = digest(ascii((__version__, deciding, job.revision)).encode())
+    versions = {public_name(image): image_version(image) for image in images}
+    stems = folder.assign_stems(versions)
+    return {
+        image: Entry(name, stems[name], versions[name], settings, job.format, 0, {}, None)
+        for image, name in zip(images, versions, strict=True)
+    }
 
 
-@lru_cache(maxsize=1)
-def _detector(job: Job) -> ShipDetector:
-    return ShipDetector(**dict(job.detector))
+class _Tally:
+    """Counts the finished images, and prints what was decided of them, each thing once."""
 
+    def __init__(self, images: int) -> None:
+        self.summary, self._several = Summary(), images > 1
+        self._printed: set[str] = set()
 
-def _revision(model: str) -> tuple[int, int]:
-    return _version(Path(model) if model.endswith(".pth") else find_model(model) / MANIFEST)
+    def add(self, image: Source, entry: Entry) -> None:
+        assert entry.search is not None
+        self.summary.ships += entry.ships
+        self.summary.left_out.update(entry.search.left_out)
+        name = entry.image.replace("\\", "/").rpartition("/")[2]
+        remarks = [str(entry.search), *entry.search.notes]
+        if "/" in entry.stem:
+            self._print("Images share names, so results lie in folders like theirs.")
+        if entry.stem.rpartition("/")[2] != source_stem(image):
+            self._print(f"{name}: another image has this name, so its results are {entry.stem}.*")
+        for remark in remarks:
+            self._print(remark, f"{name} and any like it: " if self._several else f"{name}: ")
 
-
-def _version(path: Path) -> tuple[int, int]:
-    try:
-        status = path.stat()
-    except OSError:
-        return 0, 0  # reported when the file is opened
-    return status.st_mtime_ns, status.st_size
-
-
-def _here(job: Job, images: Sequence[Path]) -> Iterator[Outcome]:
-    """Runs of small images side by side; large ones in turn, so that memory stays bounded."""
-    for small, group in groupby(images, _is_small):
-        run = list(group)
-        lanes = min(_detector(job).lanes, len(run)) if small else 1
-        yield from map_in_lanes(partial(process, job, callers=lanes), run, lanes)
-
-
-def _is_small(image: Path) -> bool:
-    try:
-        return math.prod(image_size(image)) <= _SMALL_PIXELS
-    except Exception:  # reported when the image is read
-        return True
-
-
-def _on_cluster(job: Job, images: Sequence[Path], scheduler: str) -> Iterator[Outcome]:
-    try:
-        from distributed import Client, KilledWorker, as_completed
-    except ImportError as error:
-        raise PairSegError("--scheduler needs Dask; run: pip install distributed") from error
-    with Client(scheduler) as client:
-        pending = dict(
-            zip(client.map(partial(process, job), images, pure=False), images, strict=True)
-        )
-        for future in as_completed(list(pending)):
-            image = pending.pop(future)
-            try:
-                yield future.result()
-            except KilledWorker:
-                yield Outcome(image, error=f"{image}: every worker that tried it died")
+    def _print(self, remark: str, subject: str = "") -> None:
+        if remark in self._printed or len(self._printed) > _MAX_REMARKS:
+            return
+        self._printed.add(remark)
+        too_many = len(self._printed) > _MAX_REMARKS
+        tqdm.write("Further remarks are in the results only." if too_many else subject + remark)

@@ -1,86 +1,90 @@
 """A folder of results that remembers where each came from, so that batches can resume."""
 
-import hashlib
-import json
+import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from itertools import count
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import PairSegError
-from ..files import write_atomically
-
-JOURNAL = ".pairseg-journal"
+from ..files import write_together
+from .journal import Entry, append_entry, digest, digest_of, read_journal
+from .naming import choose_stems, file_name
+from .outputs import PICTURE_ENDING
 
 
 class OutputFolder:
-    """Each line of the journal names an image, its stem here, its job and its files' digests."""
+    """``pictures`` starts the path of each picture, if they are to lie elsewhere."""
 
-    def __init__(self, path: Path, overwrite: bool) -> None:
-        self.path, self._overwrite = path, overwrite
-        self._stems: dict[str, str] = {}
-        self._jobs: dict[tuple[str, str], dict] = {}
-        self._digests: dict[str, set[str]] = defaultdict(set)
+    def __init__(self, path: Path, overwrite: bool, pictures: str = "") -> None:
         path.mkdir(parents=True, exist_ok=True)
-        with (path / JOURNAL).open("a+", encoding="ascii") as journal:
-            journal.seek(0)
-            for line in journal:
-                with suppress(json.JSONDecodeError):  # a line that a crash cut short
-                    self._note(json.loads(line))
+        self.path, self._overwrite, self._pictures = path.resolve(), overwrite, pictures
+        self._history: dict[str, list[Entry]] = defaultdict(list)
+        for entry in read_journal(self.path):
+            self._history[entry.stem].append(entry)
 
-    def assign_stems(self, images: Sequence[Path]) -> dict[Path, str]:
-        """Each image's own stem, or with a number added if another image has that here."""
-        stems = {image: self._stems[str(image)] for image in images if str(image) in self._stems}
-        taken = {stem.casefold() for stem in self._stems.values()}
-        numbers: dict[str, count] = defaultdict(lambda: count(2))
-        for numbered in (False, True):  # so that no added number takes a real image's stem
-            for image in (image for image in images if image not in stems):
-                stem = image.stem
-                while numbered and stem.casefold() in taken:
-                    stem = f"{image.stem}-{next(numbers[image.stem])}"
-                if stem.casefold() not in taken:
-                    stems[image] = stem
-                    taken.add(stem.casefold())
-        return stems
+    def latest(self) -> dict[str, Entry]:
+        """The last search of each image, by its stem."""
+        return {stem: entries[-1] for stem, entries in self._history.items() if entries}
 
-    def finished(self, image: Path, job: str) -> int | None:
-        """The number of ships, if this very job was done and its files are still as written."""
-        entry = self._jobs.get((str(image), job))
-        if entry is None or self._overwrite:
-            return None
-        intact = all(self._digest_of(name) == digest for name, digest in entry["files"].items())
-        return entry["ships"] if intact else None
+    def assign_stems(self, versions: Mapping[str, list[str]]) -> dict[str, str]:
+        """A stem for each image, given with its version. It keeps its stem, also if it has moved.
 
-    def save(
-        self, image: Path, stem: str, job: str, ships: int, files: Mapping[str, bytes]
-    ) -> None:
-        """Write ``files``, keyed by what follows the stem, unless that would lose any work."""
-        digests = {stem + ending: _digest(content) for ending, content in files.items()}
-        for name, digest in digests.items():
-            ours = {None, digest, *self._digests[name]}
-            if not self._overwrite and self._digest_of(name) not in ours:
-                raise PairSegError(
-                    f"{self.path / name} was edited or made by something else, and is kept;"
-                    " use --overwrite or another --out"
-                )
-        entry = dict(image=str(image), stem=stem, job=job, ships=ships, files=digests)
-        with (self.path / JOURNAL).open("a", encoding="ascii") as journal:
-            journal.write("\n" + json.dumps(entry))
-        self._note(entry)
-        for ending, content in files.items():
-            write_atomically(self.path / (stem + ending), content)
+        An image has moved if one of the same name, time and size is no longer where it was.
+        """
+        latest = self.latest().values()
+        stems = {entry.image: entry.stem for entry in latest}
+        gone = defaultdict(list)
+        for entry in reversed(latest):
+            if entry.image not in versions and not os.path.exists(entry.image):
+                gone[os.path.basename(entry.image), entry.version[0]].append(entry)
+        for image, version in versions.items():
+            if image not in stems and (former := gone[os.path.basename(image), version[0]]):
+                stems[image] = former.pop().stem
+        stems |= choose_stems([image for image in versions if image not in stems], stems)
+        return {image: stems[image] for image in versions}
 
-    def _note(self, entry: dict) -> None:
-        self._stems[entry["image"]] = entry["stem"]
-        self._jobs[entry["image"], entry["job"]] = entry
-        for name, digest in entry["files"].items():
-            self._digests[name].add(digest)
+    def finished(self, wanted: Entry, draw: bool) -> Entry | None:
+        """The entry of this very search, if it was done and its files are still as written."""
+        for entry in [] if self._overwrite else reversed(self._history[wanted.stem]):
+            same = replace(entry, ships=0, files={}, search=None) == wanted
+            drawn = self._name(wanted.stem, PICTURE_ENDING) in entry.files
+            if same and (drawn or not draw) and all(self._intact(entry, n) for n in entry.files):
+                return entry
+        return None
 
-    def _digest_of(self, name: str) -> str | None:
-        path = self.path / name
-        return _digest(path.read_bytes()) if path.exists() else None
+    def save(self, entry: Entry, contents: Mapping[str, bytes]) -> None:
+        """Write ``contents``, keyed by what follows the stem, unless that would lose any work."""
+        files = {self._name(entry.stem, ending): content for ending, content in contents.items()}
+        entry = replace(entry, files={name: digest(content) for name, content in files.items()})
+        history = self._history[entry.stem]
+        for name in [] if self._overwrite else files:
+            check_ours(self.path / name, [each.files.get(name) for each in (*history, entry)])
+        append_entry(self.path, entry)
+        write_together({self.path / name: content for name, content in files.items()})
+        for earlier in history:
+            self._remove_stale(earlier, entry)
+        history.append(entry)
+
+    def _remove_stale(self, earlier: Entry, entry: Entry) -> None:
+        """Remove results of the image as it was, and a picture of other ships, unless edited."""
+        changed = (earlier.image, earlier.version) != (entry.image, entry.version)
+        for name in earlier.files.keys() - entry.files.keys():
+            other_ships = name.endswith(PICTURE_ENDING) and earlier.settings != entry.settings
+            if (changed or other_ships) and self._intact(earlier, name):
+                (self.path / name).unlink()
+
+    def _name(self, stem: str, ending: str) -> str:
+        return (self._pictures if ending == PICTURE_ENDING else "") + file_name(stem, ending)
+
+    def _intact(self, entry: Entry, name: str) -> bool:
+        return digest_of(self.path / name) == entry.files[name]
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:20]
+def check_ours(path: Path, digests: Collection[str | None]) -> None:
+    """Raise an error if the file exists, and is none of those that we wrote or would write."""
+    if (found := digest_of(path)) is not None and found not in digests:
+        raise PairSegError(
+            f"{path} was edited or made by something else, and is kept;"
+            " use --overwrite or another --out"
+        )

@@ -1,45 +1,34 @@
-"""Ships as the text of each output format."""
+"""One image's ships as the text of each output format."""
 
 import csv
 import io
 import json
-from collections.abc import Callable
-
-import numpy as np
-import shapely
-from shapely.affinity import translate
-from shapely.geometry import mapping
-from shapely.geometry.polygon import orient
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
 
 from ..labels.dota import format_dota
 from ..labels.labelme import format_labelme
 from ..labels.record import Shape
 from .ships import Ships
 
+PICTURE_ENDING = ".ships.jpg"
+
 
 def to_json(ships: Ships, image: str) -> str:
     width, height = ships.size
-    return json.dumps(dict(image=image, width=width, height=height, ships=ships.rows())) + "\n"
+    content = dict(image=image, width=width, height=height, **_search(ships), ships=ships.rows())
+    return json.dumps(content) + "\n"
 
 
 def to_geojson(ships: Ships, image: str) -> str:
     """RFC 7946. With no georeference each geometry is null, and only the pixel fields remain."""
-    shapes: list[dict | None] = [None] * len(ships)
-    if ships.georeference is not None:
-        shapes = [_footprint(ring) for ring in ships.georeference.locate(ships.corners).round(7)]
-    features = [
-        dict(type="Feature", geometry=shape, properties=row)
-        for shape, row in zip(shapes, ships.rows(), strict=True)
-    ]
-    return json.dumps(dict(type="FeatureCollection", features=features)) + "\n"
+    head = dict(type="FeatureCollection", image=image, **_search(ships))
+    return json.dumps(head | ships.__geo_interface__) + "\n"
 
 
 def to_csv(ships: Ships, image: str) -> str:
-    columns, text = ships.columns(), io.StringIO()
-    # A spreadsheet would run a class name that starts like a formula.
-    columns["class"] = [f"'{n}" if n[0] in "=+-@\t\r'" else n for n in columns["class"]]
-    csv.writer(text).writerows([list(columns), *zip(*columns.values(), strict=True)])
-    return text.getvalue()
+    columns = ships.columns()
+    return format_csv([list(columns), *zip(*columns.values(), strict=True)])
 
 
 def to_dota(ships: Ships, image: str) -> str:
@@ -49,7 +38,8 @@ def to_dota(ships: Ships, image: str) -> str:
 def to_labelme(ships: Ships, image: str) -> str:
     rows = zip(ships.names, ships.corners, ships.scores.round(4).tolist(), strict=True)
     shapes = [Shape(name, (corners,), score=score) for name, corners, score in rows]
-    return format_labelme(shapes, image, ships.size)
+    content = json.loads(format_labelme(shapes, image, ships.size))
+    return json.dumps(content | _search(ships), indent=1)
 
 
 FORMATS: dict[str, tuple[str, Callable[[Ships, str], str]]] = {
@@ -62,10 +52,16 @@ FORMATS: dict[str, tuple[str, Callable[[Ships, str], str]]] = {
 """Each format's extension, and its writer, which takes the image's path as seen from the file."""
 
 
-def _footprint(ring: np.ndarray) -> dict:
-    """An anticlockwise polygon, cut in two where it crosses the antimeridian."""
-    if np.ptp(ring[:, 0]) < 180:
-        return mapping(orient(shapely.Polygon(ring)))
-    whole = shapely.Polygon(np.column_stack([ring[:, 0] % 360, ring[:, 1]]))
-    halves = [translate(whole, -shift) & shapely.box(-180, -90, 180, 90) for shift in (0, 360)]
-    return mapping(shapely.MultiPolygon([orient(half) for half in halves if half.area]))
+def format_csv(rows: Iterable[Sequence]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run a name that starts like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r'")) else value
+
+
+def _search(ships: Ships) -> dict:
+    return {} if ships.search is None else {"search": asdict(ships.search)}

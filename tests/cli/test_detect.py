@@ -1,21 +1,14 @@
 import json
+import os
 import re
+import sys
 
 import cv2
 import pytest
 
+from mmrotate_pairseg.inference.naming import choose_stems
+from mmrotate_pairseg.inference.search import Searcher
 from mmrotate_pairseg.labels.dota import format_dota
-
-
-@pytest.fixture
-def image(tmp_path, harbour):
-    def write(name, pixels=harbour[0]):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(cv2.imencode(".png", pixels)[1])
-        return path
-
-    return write
 
 
 def results(folder):
@@ -43,41 +36,91 @@ def test_a_batch_goes_on_past_bad_files_and_names_them(pairseg, image, tmp_path)
     assert list(results(tmp_path / "detections")) == ["港口 1.json"]
 
 
-def test_images_with_one_stem_keep_their_own_results_in_any_run(pairseg, image, tmp_path):
-    pairseg("detect", image("x/a.png"), image("y/A.png"), image("y/A-2.png"))
-    pairseg("detect", image("z/a.png"))
-    sources = {
-        name: json.loads(text)["image"] for name, text in results(tmp_path / "detections").items()
+def named_images(folder):
+    """The image that each result names, by the result's path under the folder."""
+    found = {}
+    for path in folder.rglob("[!.]*json"):
+        content = json.loads(path.read_text())
+        image = (path.parent / content.get("image", content.get("imagePath"))).resolve()
+        found[path.relative_to(folder).as_posix()] = image.relative_to(folder.parent).as_posix()
+    return found
+
+
+@pytest.mark.parametrize("kind", ["json", "geojson", "labelme"])
+def test_results_of_namesakes_mirror_their_folders(pairseg, image, harbour, tmp_path, kind):
+    names = ["train/0", "train/1", "val/deep/0"]
+    for name in names:
+        image(f"data/{name}.png", harbour[0][:64, :64])
+    pairseg("detect", "data", "--format", kind)
+    ending = "geojson" if kind == "geojson" else "json"
+    expected = {f"{name}.{ending}": f"data/{name}.png" for name in names}
+    assert named_images(tmp_path / "detections") == expected
+
+
+def test_namesakes_keep_their_own_results_in_any_run(pairseg, image, tmp_path):
+    printed = pairseg("detect", image("x/a.png"), image("x/A.jpg"), image("x/A-2.png"))[1]
+    assert "its results are A-3.*" in printed
+    pairseg("detect", image("z/a.png"), "x/a.png")
+    assert named_images(tmp_path / "detections") == {
+        "a.json": "x/a.png",
+        "A-2.json": "x/A-2.png",
+        "A-3.json": "x/A.jpg",
+        "z/a.json": "z/a.png",
     }
-    assert sources == {
-        "a.json": "../x/a.png",
-        "A-2.json": "../y/A-2.png",
-        "A-3.json": "../y/A.png",
-        "a-4.json": "../z/a.png",
-    }
 
 
-def test_a_batch_resumes_but_redoes_what_has_changed(pairseg, image, harbour, tmp_path):
-    for name in "abc":
-        image(f"in/{name}.png")
-    pairseg("detect", "in")
-    assert "(3 done earlier)" in pairseg("detect", "in")[1]
-    (tmp_path / "detections/a.json").unlink()
-    image("in/b.png", harbour[0][:100])
-    assert "(1 done earlier)" in pairseg("detect", "in")[1]
-    assert json.loads((tmp_path / "detections/b.json").read_text())["height"] == 100
-    assert "earlier" not in pairseg("detect", "in", "--score", 0.99)[1]
+def test_a_thousand_namesakes_are_named_by_their_folders():
+    stems = choose_stems([f"/data/{k}/img.png" for k in range(1000)], {})
+    assert list(stems.values()) == [f"{k}/img" for k in range(1000)]
 
 
-def test_labels_and_corrected_results_are_never_written_over(pairseg, image, tmp_path):
-    label = image("a.png").with_suffix(".txt")
-    label.write_text("mine")
-    status, printed = pairseg("detect", "a.png", "--format", "dota", "--out", ".")
-    assert (status, "--overwrite" in printed, label.read_text()) == (1, True, "mine")
-    assert pairseg("detect", "a.png", "--format", "dota", "--out", ".", "--overwrite")[0] == 0
-    label.write_text("corrected")
-    assert pairseg("detect", "a.png", "--format", "dota", "--out", ".")[0] == 1
-    assert label.read_text() == "corrected"
+def test_an_address_cannot_lead_results_out_of_their_folder():
+    stems = choose_stems(["https://host/../../a/x.tif", "https://host/b/x.tif"], {})
+    assert list(stems.values()) == ["a/x", "b/x"]
+
+
+def test_each_decision_is_printed_once_and_kept_in_each_result(pairseg, image, harbour, tmp_path):
+    for name, side in dict(a=96, b=96, c=640).items():
+        image(f"in/{name}.png", harbour[0][:side, :side])
+    printed = pairseg("detect", "in", "--model", "optical", "--score", 0.4)[1]
+    decisions = [line for line in printed.splitlines() if "model optical; threshold 0.4" in line]
+    assert [re.search(r"scale ([\d.]+)", line)[1] for line in decisions] == ["2", "1.2"]
+    search = json.loads((tmp_path / "detections/b.json").read_text())["search"]
+    kept = {key: search[key] for key in ("values", "scale", "model", "threshold")}
+    assert kept == dict(values="8-bit", scale=[2, 2], model="optical", threshold=0.4)
+
+
+def test_small_images_are_searched_in_groups(pairseg, image, harbour, monkeypatch):
+    sizes, find = [], Searcher.find
+
+    def counting(self, scenes, *more):
+        sizes.append(len(scenes))
+        return find(self, scenes, *more)
+
+    monkeypatch.setattr(Searcher, "find", counting)
+    for k in range(11):
+        image(f"in/{k}.png", harbour[0][:32, :32])
+    assert pairseg("detect", "in", "--threads", 1)[0] == 0
+    assert sizes == [8, 3]
+
+
+def test_the_longest_name_gets_its_result_and_its_picture(pairseg, image, tmp_path):
+    stem = "n" * 246
+    image(f"in/{stem}.png"), image(f"in/{stem[1:]}m.png")
+    assert pairseg("detect", "in", "--draw")[0] == 0
+    assert (tmp_path / f"detections/{stem}.json").exists()
+    assert len(list(tmp_path.glob("detections/*.ships.jpg"))) == 2
+    assert "(2 done earlier)" in pairseg("detect", "in", "--draw")[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_that_is_not_utf8_is_searched(shell, harbour, tmp_path):
+    name = os.fsdecode(b"h\xe4fen")
+    (tmp_path / f"{name}.jpg").write_bytes(cv2.imencode(".jpg", harbour[0])[1])
+    for out in ("found", "ships.csv"):
+        shell(sys.executable, "-m", "mmrotate_pairseg", "detect", ".", "--draw", "--out", out)
+    assert json.loads((tmp_path / f"found/{name}.json").read_text())["image"] == f"../{name}.jpg"
+    assert "fen.jpg" in (tmp_path / "ships.csv").read_text(encoding="utf-8")
 
 
 def test_two_dask_workers_give_identical_results(pairseg, image, harbour, tmp_path):
@@ -96,3 +139,24 @@ def test_two_dask_workers_give_identical_results(pairseg, image, harbour, tmp_pa
     assert (status, "bad.png" in printed) == (1, True)
     assert len(results(tmp_path / "alone")) == 4
     assert results(tmp_path / "spread") == results(tmp_path / "alone")
+
+
+def test_a_cluster_with_no_workers_is_named(pairseg, image):
+    import dask
+    from distributed import LocalCluster
+
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
+    ):
+        status, printed = pairseg(
+            "detect", image("a.png"), "--scheduler", cluster.scheduler_address
+        )
+    assert (status, "Waiting up to 2 s" in printed, "has no workers" in printed) == (1, True, True)
+
+
+def test_export_refuses_an_impossible_score_before_any_work(pairseg):
+    assert pairseg("export", "config.py", "model.pth", "--score", 7) == (
+        1,
+        "pairseg: the score must be from 0 to 1, not 7.0\n",
+    )

@@ -87,7 +87,7 @@ def test_under_a_memory_cap_a_large_image_is_named_and_the_rest_are_done(shell, 
     cv2.imwrite(str(root / "images/a_large.jpg"), np.zeros((7900, 7900), np.uint8))
     capped = [sys.executable, "-c", CAPPED, 300]
     printed = shell(*capped, "detect", root, "--threads", 1, status=1)
-    assert printed.count("\n") == 2
+    assert printed.count("\n") == 3  # the decision, the failure and the summary
     assert "a_large.jpg: out of memory" in printed
     assert sorted(contents(tmp_path / "detections")) == ["h0.json", "h1.json", "h2.json"]
 
