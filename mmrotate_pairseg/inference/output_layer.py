@@ -18,7 +18,7 @@ from .layer_formats import FIELDS, LAYER_FORMATS, Layer
 from .naming import file_name
 from .output_folder import OutputFolder, check_ours
 
-_RECORD = "layer.json"  # the stems of the images that the layer holds, and its files' digests
+_RECORD = "layer.json"  # the images that the layer holds, their stems, and its files' digests
 
 
 def is_layer(out: Path) -> bool:
@@ -54,7 +54,8 @@ class OutputLayer:
         self._check(contents, digests)
         # Until all files are replaced, the old ones and the new ones both count as ours.
         both = {suffix: [*self._digests.get(suffix, []), new] for suffix, new in digests.items()}
-        write_atomically(self.parts.path / _RECORD, json.dumps(dict(stems=stems, digests=both)))
+        record = dict(images=list(layer.searches), stems=stems, digests=both)
+        write_atomically(self.parts.path / _RECORD, json.dumps(record))
         files = {self._file(suffix): content for suffix, content in contents.items()}
         files[self._path] = files.pop(self._path)  # last, as the one that readers start from
         write_together(files)
