@@ -8,6 +8,7 @@ from pathlib import Path
 from inputs import Inputs
 from timing import command
 
+from mmrotate_pairseg.inference.layer_formats import LAYER_FORMATS
 from mmrotate_pairseg.stack.configs import named_configs
 from mmrotate_pairseg.stack.packages import providers
 
@@ -79,6 +80,18 @@ COMMANDS = {
 _names = list(COMMANDS)
 DETECTING, LABELLING, TRAINING = _names[:3], _names[3:7], _names[7:]
 
+
+def detect_with(options, title=None):
+    """Add `pairseg detect` with these options to the commands, and return its name."""
+    name = title or f"`pairseg detect {options}`"
+    COMMANDS[name] = [*PAIRSEG, "detect", "in", *options.split()]
+    return name
+
+
+LAYERS = [detect_with(f"--out ships{suffix}") for suffix in LAYER_FORMATS]
+RESUMING = [LAYERS[0], detect_with("--out ships.gpkg", "The same again, with nothing left to do")]
+AREAS = [detect_with(f"--{option} in/islands.gpkg") for option in ("aoi", "exclude")]
+
 # A method of Inputs: what it is at the usual size and at ten times that, and the commands to time.
 CASES = {
     "chip": ("A chip: 64, 202 px square", DETECTING),
@@ -89,6 +102,9 @@ CASES = {
     "marina": ("A marina: 531, 5,310 boats", DETECTING),
     "harbours": ("A GeoTIFF of harbours: 90, 900 megapixels", DETECTING[:1]),
     "chips": ("A folder: 1,000, 10,000 labelled 64 px chips", DETECTING + LABELLING),
+    "fleet": ("Marinas in GeoTIFFs: 10, 100, of 531 boats each", DETECTING[:1] + LAYERS),
+    "namesakes": ("Namesakes: 1,000, 10,000 folders of a 64 px GeoTIFF", DETECTING[:1] + RESUMING),
+    "islands": ("Open sea, 4 megapixels, under 1,000, 10,000 islands of 400 points", AREAS),
     "crowd": ("A training image: 200, 2,000 ships", TRAINING),
 }
 

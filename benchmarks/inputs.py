@@ -4,13 +4,17 @@ import math
 from pathlib import Path
 
 import cv2
+import geopandas
 import numpy as np
 import rasterio
+import shapely
 
 from mmrotate_pairseg.geometry.chips import perturb
 from mmrotate_pairseg.imagery.rasters import read_image
 from mmrotate_pairseg.labels.dataset import read_labels
 from mmrotate_pairseg.labels.dota import format_dota
+
+_CRS, _CORNER = "EPSG:32634", (400_000, 4_200_000)
 
 
 class Inputs:
@@ -63,6 +67,22 @@ class Inputs:
             chip = self._harbours[k % len(self._harbours)][y : y + 64, x : x + 64]
             cv2.imwrite(str(stem.with_suffix(".jpg")), chip)
 
+    def fleet(self, folder, times):
+        for k in range(10 * times):
+            _write_tiff(folder, self._marina.shape[1::-1], [self._marina], f"{k}.tif")
+
+    def namesakes(self, folder, times):
+        for k in range(1000 * times):
+            (folder / str(k)).mkdir()
+            _write_tiff(folder / str(k), (64, 64), [self._marina[450:514, 100:164]])
+
+    def islands(self, folder, times):
+        """Open sea, and a layer of round islands that cover a fifth of it."""
+        self.sea(folder, 1)
+        centres = np.random.default_rng(0).uniform((0, -2000), (2000, 0), (1000 * times, 2))
+        islands = shapely.buffer(shapely.points(centres + _CORNER), 16 / times**0.5, quad_segs=100)
+        geopandas.GeoSeries(islands, crs=_CRS).to_file(folder / "islands.gpkg")
+
     def crowd(self, folder, times):
         """One 1024 x 768 training image with 200 boats, or 2,000 smaller ones."""
         copies, (height, width) = 2 if times > 1 else 1, self._marina.shape[:2]
@@ -85,13 +105,13 @@ def _write_labels(path, boxes, scores=None):
     path.write_text(format_dota(boxes, ["ship"] * len(boxes), lasts))
 
 
-def _write_tiff(folder, size, tiles):
+def _write_tiff(folder, size, tiles, name="scene.tif"):
     """A GeoTIFF of 1 m pixels, paved with the tiles in turn."""
     (width, height), (tall, wide) = size, tiles[0].shape[:2]
-    place = "EPSG:32634", rasterio.Affine(1, 0, 400_000, 0, -1, 4_200_000)
+    place = _CRS, rasterio.Affine(1, 0, _CORNER[0], 0, -1, _CORNER[1])
     corners = [(y, x) for y in range(0, height, tall) for x in range(0, width, wide)]
     with rasterio.open(
-        folder / "scene.tif", "w", "GTiff", *size, 3, *place, "uint8", tiled=True, BIGTIFF="YES"
+        folder / name, "w", "GTiff", *size, 3, *place, "uint8", tiled=True, BIGTIFF="YES"
     ) as file:
         for k, (y, x) in enumerate(corners):
             tile = tiles[k % len(tiles)][: height - y, : width - x, ::-1].transpose(2, 0, 1)
