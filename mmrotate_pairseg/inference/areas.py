@@ -41,7 +41,7 @@ class Area:
             raise PairSegError(f"{self._name} holds no polygons; lines and points enclose nothing")
         if (np.abs(shapely.total_bounds(polygons)) > [360, 90.1, 360, 90.1]).any():
             raise PairSegError(f"{self._name} is not in degrees of longitude and latitude")
-        if others := len(parts) - len(polygons):
+        if others := (shapely.get_dimensions(parts) < 2).sum():
             self.notes.append(f"{others} line(s) or point(s) of {self._name} enclose nothing")
         self._index = shapely.STRtree(polygons)
 
@@ -49,16 +49,15 @@ class Area:
         """The part of the area that lies in or near a scene, in that scene's pixels."""
         pieces = []
         for bounds in _surroundings(georeference, size):
-            near = shapely.intersection(
-                shapely.make_valid(self._near(bounds)), shapely.box(*bounds)
-            )
-            pieces += list(_polygons(_parts(near)))
-        placed = shapely.transform(shapely.segmentize(pieces, _EDGE_STEP), georeference.to_pixels)
-        return shapely.union_all(shapely.make_valid(placed))
+            near = shapely.clip_by_rect(self._near(bounds), *bounds)
+            tenth_of_a_pixel = min(bounds[2] - bounds[0], bounds[3] - bounds[1]) / max(size) / 10
+            pieces += list(shapely.simplify(near, tenth_of_a_pixel, preserve_topology=False))
+        dense = shapely.segmentize(_polygons(pieces), _EDGE_STEP)
+        return shapely.union_all(_polygons(shapely.transform(dense, georeference.to_pixels)))
 
     def _near(self, bounds: Bounds) -> np.ndarray:
         if self._large_file is not None:
-            return _polygons(_parts(_read(self._large_file, bounds)))
+            return _polygons(_read(self._large_file, bounds))
         return self._index.geometries[self._index.query(shapely.box(*bounds))]
 
 
@@ -98,8 +97,10 @@ def _parts(geometries: Any) -> np.ndarray:
     return parts[~shapely.is_empty(parts)]
 
 
-def _polygons(parts: np.ndarray) -> np.ndarray:
-    return parts[shapely.get_type_id(parts) == shapely.GeometryType.POLYGON]
+def _polygons(geometries: Any) -> np.ndarray:
+    """Single, valid polygons: one drawn by hand may cross itself."""
+    parts = _parts(shapely.make_valid(np.array(geometries, dtype=object)))
+    return parts[shapely.get_dimensions(parts) == 2]
 
 
 def _surroundings(georeference: "Georeference", size: tuple[int, int]) -> list[Bounds]:

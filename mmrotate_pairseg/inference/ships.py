@@ -1,6 +1,6 @@
 """What a detector returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -78,7 +78,7 @@ class Ships(Detections):
         """A GeoJSON feature collection. With no georeference, each geometry is None."""
         shapes: list[dict | None] = [None] * len(self)
         if self.georeference is not None:
-            shapes = [_footprint(ring) for ring in self.georeference.locate(self.corners).round(7)]
+            shapes = list(_footprints(self.georeference.locate(self.corners).round(7)))
         features = [
             dict(type="Feature", geometry=shape, properties=row)
             for shape, row in zip(shapes, self.rows(), strict=True)
@@ -128,10 +128,16 @@ class Ships(Detections):
         return x1, y1, x2, y2
 
 
-def _footprint(ring: np.ndarray) -> dict:
-    """An anticlockwise polygon, cut in two where it crosses the antimeridian."""
-    if np.ptp(ring[:, 0]) < 180:
-        return mapping(orient(shapely.Polygon(ring)))
+def _footprints(corners: np.ndarray) -> Iterator[dict]:
+    """(N, 4, 2) corners in degrees as anticlockwise polygons, cut in two at the antimeridian."""
+    rings = corners[:, [0, 1, 2, 3, 0]]
+    clockwise = ~shapely.is_ccw(shapely.linearrings(rings))
+    rings[clockwise] = rings[clockwise, ::-1]
+    for ring, span in zip(rings, np.ptp(rings[..., 0], axis=1), strict=True):
+        yield dict(type="Polygon", coordinates=[ring.tolist()]) if span < 180 else _halves(ring)
+
+
+def _halves(ring: np.ndarray) -> dict:
     whole = shapely.Polygon(np.column_stack([ring[:, 0] % 360, ring[:, 1]]))
     halves = [translate(whole, -shift) & shapely.box(-180, -90, 180, 90) for shift in (0, 360)]
     return mapping(shapely.MultiPolygon([orient(half) for half in halves if half.area]))

@@ -110,6 +110,15 @@ def test_a_box_may_cross_the_antimeridian(write_tiff, harbour):
     assert columns(optical(aoi=(-180, 0, -179, 1))(path)) == [x for x in every if x > 320] != []
 
 
+def test_a_polygon_that_crosses_itself_encloses_both_its_lobes(port):
+    corners = np.array([(-900, -900), (900, 900), (900, -900), (-900, 900)]) + (X + 320, Y - 240)
+    bow_tie = geopandas.GeoSeries([shapely.Polygon(corners)], crs=32634)
+    every = optical()(port)
+    across, along = np.abs(every.boxes[:, :2] - (320, 240)).T
+    assert columns(optical(aoi=bow_tie)(port)) == columns(every[across > along])
+    assert min(columns(every[across > along])) < 320 < max(columns(every[across > along]))
+
+
 def test_a_scene_outside_the_area_is_not_read_and_says_so(port):
     with open_scene(port) as scene:
         ships = optical(aoi=(37, 20, 39, 22)).search(watched := Watched(scene))
