@@ -2,6 +2,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from ..errors import PairSegError
 from .options import add_class_options
 
 
@@ -14,7 +15,7 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
     summary = "describe a labelled folder and list its faults"
     parser = actions.add_parser("check", help=summary, description=summary)
     parser.set_defaults(run=check)
-    parser.add_argument("root", type=Path)
+    parser.add_argument("root", type=Path, metavar="ROOT_OR_FILE")
     parser.add_argument(
         "--sheet", type=Path, default=Path("contact_sheet.jpg"), help="a .jpg or .png"
     )
@@ -33,6 +34,8 @@ def check(args: argparse.Namespace) -> int:
     from ..labels.dataset import abridge, scan
     from ..reports.data_check import contact_sheet, describe, inspect_images
 
+    if args.sheet.suffix.lower() not in (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff"):
+        raise PairSegError(f"--sheet must name a picture, such as a .jpg or .png, not {args.sheet}")
     found = scan(args.root)
     print(describe(found))
     errors, warnings = inspect_images(found)

@@ -11,11 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ..errors import PairSegError
 from ..geometry.boxes import to_corners
+from .layout import as_file_name
 from .record import LabelledImage, Shape, points, reading
 from .text_rows import Row
 
 SUBMISSION_PREFIX = "Task1_"
+_SCORE = re.compile(r"\d*\.\d+")
 _LETTER = re.compile(r"[^\W\d_eE]")  # an e can belong to a number
 
 
@@ -24,6 +27,8 @@ def read_dota(path: Path, rows: list[Row], scored: bool) -> LabelledImage:
     for number, fields in rows:
         with reading(f"{path}:{number}"):
             shapes.append(_shape(fields, scored))
+    if shapes and all(0 < np.abs(shape.polygons[0]).max() <= 2 for shape in shapes):
+        raise PairSegError(f"{path}: the corners are fractions, but DOTA's must be pixels")
     return LabelledImage(path, "DOTA", shapes)
 
 
@@ -36,8 +41,8 @@ def read_submission(path: Path, rows: list[Row]) -> list[LabelledImage]:
             shape = Shape(name, (points(fields[-8:]),), score=float(fields[-9]))
             shapes[" ".join(fields[:-9])].append(shape)
     return [
-        LabelledImage(path, "DOTA Task 1", found, f"{stem}.png", shares_file=True)
-        for stem, found in shapes.items()
+        LabelledImage(path, "DOTA Task 1", found, as_file_name(image), shares_file=True)
+        for image, found in shapes.items()
     ]
 
 
@@ -65,6 +70,8 @@ def _shape(fields: list[str], scored: bool) -> Shape:
         last = float(words.pop())
     if len(words) > 1 and words[0].replace(".", "").isdigit():
         raise ValueError("expected a class after eight coordinates, but the numbers go on")
+    if len(words) > 1 and _SCORE.fullmatch(words[-1]):
+        raise ValueError("expected one number after the class: a difficult flag or a score")
     if scored:
         return Shape(" ".join(words), corners, score=last)
     if last not in (None, 0, 1, 2):  # tiling tools write 2 for an object that they cut

@@ -14,31 +14,40 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..geometry.boxes import rotate
 from .masks import trace
-from .record import LabelledImage, Shape, base_name, points, reading, rectangle
+from .record import (
+    LabelledImage,
+    Shape,
+    ellipse,
+    flag,
+    no_area,
+    points,
+    reading,
+    rectangle,
+    score_of,
+    size_of,
+    stated_path,
+)
 
 _NO_AREA = ("point", "points", "line", "linestrip")
-_CIRCLE = rotate(np.array([1.0, 0.0]), np.linspace(0, 2 * np.pi, 32, endpoint=False))
 
 
 def read_labelme(path: Path, content: dict) -> LabelledImage:
-    record = LabelledImage(path, "LabelMe JSON", [], base_name(content.get("imagePath")))
-    if content.get("imageWidth") and content.get("imageHeight"):
-        record.size = int(content["imageWidth"]), int(content["imageHeight"])
+    record = LabelledImage(path, "LabelMe JSON", [], stated_path(content.get("imagePath")))
+    record.size = size_of(content.get("imageWidth"), content.get("imageHeight"))
     objects: dict[object, Shape] = {}
     for number, entry in enumerate(content["shapes"], start=1):
         place = f"{path}: shape {number}"
         with reading(place):
             kind = entry.get("shape_type") or "polygon"
             if kind in _NO_AREA:
-                record.notes.append(f"{place} is a {kind}, which has no area, and is left out")
+                record.notes.append(no_area(place, kind))
                 continue
-            difficult = entry.get("difficult") or (entry.get("flags") or {}).get("difficult")
-            score = None if entry.get("score") is None else float(entry["score"])
+            flags = entry.get("flags") or {}
+            difficult = flag(entry.get("difficult")) or flag(flags.get("difficult"))
             name = str(entry["label"] or "").strip()
-            shape = Shape(name, _polygons(kind, entry), bool(difficult), score)
-            key = number if entry.get("group_id") is None else (name, entry["group_id"])
+            shape = Shape(name, _polygons(kind, entry), difficult, score_of(entry.get("score")))
+            key = number if entry.get("group_id") in (None, "") else (name, str(entry["group_id"]))
             if key in objects:
                 shape = replace(shape, polygons=objects[key].polygons + shape.polygons)
             objects[key] = shape
@@ -67,7 +76,8 @@ def format_labelme(shapes: Sequence[Shape], image_path: str, size: tuple[int, in
 def _polygons(kind: str, entry: dict) -> tuple[np.ndarray, ...]:
     given = points(entry["points"])
     if kind == "circle":
-        return (given[0] + _CIRCLE * np.hypot(*(given[1] - given[0])),)
+        (x, y), radius = given[0], np.hypot(*(given[1] - given[0]))
+        return (ellipse(x, y, radius, radius),)
     if kind == "mask":
         try:
             mask = np.asarray(Image.open(io.BytesIO(base64.b64decode(entry["mask"]))).convert("L"))

@@ -1,19 +1,23 @@
-"""How data sets are laid out: which files are what, which image is whose, and the splits."""
+"""How data sets are laid out: which files and folders are what."""
 
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
-from ..errors import PairSegError
 from ..imagery.rasters import IMAGE_SUFFIXES
-from .record import LabelledImage, base_name, reading
+from ..imagery.sources import images_among, source_stem
+
+SCORES_FOLDER = "with_scores"
 
 # Folders of published data sets that repeat the images' names without being images or labels.
 _OTHER_FOLDERS = {"__macosx", "segmentations", "landmask", "masks", "horizontal bounding boxes"}
-_OTHER_FOLDERS |= {"work_dirs", "vis_data"}  # and those of training runs
-_OTHER_TEXT = re.compile(r"(readme|licen[cs]e|notes).*|_?classes|labels|class_names", re.IGNORECASE)
+_OTHER_FOLDERS |= {"work_dirs", "vis_data", SCORES_FOLDER}  # and those of our own commands
+_OWN_PICTURES = (".ships.jpg", "contact_sheet.jpg")
+_OTHER_TEXT = re.compile(
+    r"(readme|licen[cs]e|notes).*|_?classes|label(s|map)|class_names", re.IGNORECASE
+)
 _SPLIT = re.compile(r"(?:^|[\W_])(trainval|train|val|test)(?:ing|id|idation)?\d*$", re.IGNORECASE)
 
 
@@ -33,80 +37,79 @@ def walk(root: Path) -> Iterator[Path]:
         yield from (Path(folder, name) for name in sorted(names) if name[0] != ".")
 
 
+def files_near(label: Path) -> list[Path]:
+    """The files beside a lone label file, and in the ``images`` folders that go with its own."""
+    folder = Path(os.path.abspath(label)).parent
+    twin = Path(*("images" if part == "labels" else part for part in folder.parts))
+    others = [base / name for base in (folder, folder.parent) for name in ("images", "JPEGImages")]
+    places = [place for place in dict.fromkeys([folder, twin, *others]) if place.is_dir()]
+    return [file for place in places for file in files_in(place)]
+
+
+def files_in(folder: Path) -> list[Path]:
+    """A folder's own files, less hidden ones, and the manifest of each product in it."""
+    files = [file for file in sorted(folder.iterdir()) if file.name[0] != "."]
+    return [file / "manifest.safe" if file.suffix == ".SAFE" else file for file in files]
+
+
+def find_images(files: Sequence[Path]) -> list[Path]:
+    """The images among some files, less the pictures that our own commands draw."""
+    return [image for image in images_among(files) if not image.name.endswith(_OWN_PICTURES)]
+
+
+def outside_images(files: Sequence[Path], images: Sequence[Path]) -> list[Path]:
+    """The files that are no image, nor in the folder of a product."""
+    products = tuple(
+        f"{image}{os.sep}"
+        for image in images
+        if image.suffix.lower() not in IMAGE_SUFFIXES and image.is_dir()
+    )
+    known = set(images)
+    return [file for file in files if file not in known and not str(file).startswith(products)]
+
+
+def mosaic_pieces(others: Sequence[Path], images: Sequence[Path]) -> list[Path]:
+    """The rasters that a VRT or STAC item stands for, which may still have labels of their own."""
+    rasters = [file for file in others if file.suffix.lower() in IMAGE_SUFFIXES]
+    stems = set(map(source_stem, images)) if rasters else set()
+    return [file for file in rasters if file.stem not in stems]
+
+
 def is_split_list(path: Path) -> bool:
     """Whether a file lists a split's images, as ``ImageSets/Main/test_inshore.txt`` does."""
-    listed = "ImageSets" in path.parts[-3:] or path.stem in (
-        "train",
-        "val",
-        "valid",
-        "test",
-        "trainval",
-    )
-    return listed and path.suffix.lower() == ".txt"
+    named = path.stem.isalpha() and split_named(path.stem) is not None
+    return (named or "ImageSets" in path.parts[-3:]) and path.suffix.lower() == ".txt"
 
 
 def is_aside(path: Path) -> bool:
     """Whether a file with a label's extension is known to be something else."""
-    return path.name.endswith(".aux.xml") or bool(_OTHER_TEXT.fullmatch(path.stem))
+    is_text = path.suffix.lower() == ".txt"
+    return path.name.endswith(".aux.xml") or (is_text and bool(_OTHER_TEXT.fullmatch(path.stem)))
 
 
-class ImageIndex:
-    """Finds the image that a label file means."""
-
-    def __init__(self, files: Iterable[Path]) -> None:
-        self.images = [path for path in files if path.suffix.lower() in IMAGE_SUFFIXES]
-        self._by_stem = defaultdict(list)
-        for path in self.images:
-            self._by_stem[path.stem].append(path)
-
-    def __contains__(self, stem: str) -> bool:
-        return stem in self._by_stem
-
-    def find(self, label: Path, stem: str, name: str | None = None) -> Path | None:
-        """The image of that stem whose folders are most like the label's, or else of that name."""
-        candidates = self._by_stem.get(stem) or self._by_stem.get(Path(name or "").stem, [])
-        if len(candidates) < 2:
-            return candidates[0] if candidates else None
-        own = {*label.parent.parts, _split_named(label.stem)}
-        ranks = [
-            (
-                len(own & {*path.parent.parts, _split_named(path.parent.name) or ""}),
-                -len(path.parts),
-                path.name == name,
-            )
-            for path in candidates
-        ]
-        best = [path for path, rank in zip(candidates, ranks, strict=True) if rank == max(ranks)]
-        if len(best) > 1:
-            raise PairSegError(f"{label}: could belong to {best[0]} or {best[1]}; rename one")
-        return best[0]
-
-
-def assign_splits(
-    root: Path, records: Iterable[LabelledImage], lists: Iterable[Path]
-) -> dict[str, list[LabelledImage]]:
-    """Splits from list files, or else from names of folders and COCO files under the root."""
-    listed = defaultdict(list)
-    for path in lists:
-        with reading(path):
-            lines = path.read_text(encoding="utf-8-sig").splitlines()
-        for name in {base_name(line.strip()) or "" for line in lines}:
-            stem = Path(name).stem if Path(name).suffix.lower() in IMAGE_SUFFIXES else name
-            listed[stem].append("val" if path.stem == "valid" else path.stem)
-    splits = defaultdict(list)
-    for record in records:
-        names = list(record.source.parts[len(root.parts) : -1])
-        if record.shares_file:
-            names.append(record.source.stem)
-        if record.image is not None and record.image.parts[: len(root.parts)] == root.parts:
-            names = [*record.image.parts[len(root.parts) : -1], *names]
-        in_folder = [split for split in map(_split_named, names) if split][:1]
-        in_lists = set(listed.get(record.stem, []))
-        for split in in_folder if set(in_folder) & in_lists else in_lists or in_folder:
-            splits[split].append(record)
-    return dict(sorted(splits.items()))
-
-
-def _split_named(name: str) -> str | None:
+@lru_cache(maxsize=1024)
+def split_named(name: str) -> str | None:
+    """The split that a name such as ``Validation`` or ``instances_val2017`` ends in."""
     match = _SPLIT.search(name)
     return match[1].lower() if match else None
+
+
+def as_file_name(name: str) -> str:
+    """An image's name with an extension, which lists leave out, so that its own dots are kept."""
+    return name if Path(name).suffix.lower() in IMAGE_SUFFIXES else f"{name}.image"
+
+
+def folders_of(path: Path | str) -> tuple[str, ...]:
+    """The names of the folders above a file, outermost first."""
+    return tuple(os.path.abspath(path).split(os.sep)[1:-1])
+
+
+def common_folder(files: Iterable[Path]) -> Path:
+    folders = {os.path.dirname(os.path.abspath(file)) for file in files}
+    return Path(os.path.commonpath(list(folders) or ["."]))
+
+
+def folders_under(root: Path, path: Path) -> tuple[str, ...]:
+    """The folders between a root and a file; none if the file is elsewhere."""
+    outer, folders = folders_of(os.path.join(root, "file")), folders_of(path)
+    return folders[len(outer) :] if folders[: len(outer)] == outer else ()

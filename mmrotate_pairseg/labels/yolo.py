@@ -1,74 +1,107 @@
-"""Ultralytics YOLO-OBB: ``class x1 y1 ... y4 [score]``, divided by the width and the height.
+"""Ultralytics YOLO text: ``class x1 y1 x2 y2 ... [score]``, divided by the width and the height.
 
-Class names come from ``names`` in the nearest YAML file, or from the nearest ``classes.txt``.
+Four corners make an OBB label, and any other number a segmentation label. Some tools write four
+corners in pixels instead.
 """
 
-from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import yaml
 
 from ..errors import PairSegError
 from ..geometry.boxes import to_corners
 from .record import LabelledImage, Shape, points, reading
 from .text_rows import Row
+from .yolo_config import YoloConfig
 
-_FOLDERS_UP = 3  # from labels/train/ or train/labels/ to the data set's root
+FORMAT = "YOLO"
 
 
-def looks_like_yolo(fields: list[str]) -> bool:
+def in_fractions(fields: list[str]) -> bool:
     """A class number, then only fractions. No DOTA box is so small."""
     try:
-        return float(fields[0]).is_integer() and all(abs(float(v)) <= 2 for v in fields[1:9])
+        return float(fields[0]).is_integer() and all(abs(float(v)) <= 2 for v in fields[1:])
     except ValueError:
         return False
 
 
-def read_yolo(
-    path: Path, rows: list[Row], size: tuple[int, int] | None, names: Mapping[int, str]
-) -> LabelledImage:
-    if size is None:
-        raise PairSegError(f"{path}: YOLO labels need their image's size, but no image was found")
-    shapes = []
+def class_comes_first(path: Path, rows: list[Row]) -> bool:
+    """Whether rows of pixels start with their class number, where DOTA's would end with it.
+
+    Read from the wrong end, the corners slip by one place and no longer make a box.
+    """
+    try:
+        table = np.array([fields[:9] for _, fields in rows], np.float64)
+    except ValueError:
+        return False
+    if table.shape[1] < 9 or not np.isfinite(table).all():
+        return False
+    may_be_first, may_be_last = ((table[:, k] >= 0) & (table[:, k] % 1 == 0) for k in (0, 8))
+    if not may_be_first.all() or not may_be_last.all():
+        return bool(may_be_first.all())
+    first, last = _misfit(table[:, 1:]), _misfit(table[:, :8])
+    if 2 * min(first, last) >= max(first, last):
+        raise PairSegError(
+            f"{path}: the rows are all numbers, and the class could be the first or the ninth;"
+            " put the class's name after the eight coordinates"
+        )
+    return first < last
+
+
+def read_yolo(path: Path, rows: list[Row], config: YoloConfig, scored: bool) -> LabelledImage:
+    if config.keypoints:
+        raise PairSegError(f"{path}: {config.path} describes keypoints, which make no outline")
+    names, fractions = config.names, in_fractions(rows[0].fields)
+    record = LabelledImage(path, FORMAT, [], class_ids=names, numbered=not names)
+    record.unit = "fractions" if fractions else "pixels"
     for number, fields in rows:
         with reading(f"{path}:{number}"):
-            if len(fields) not in (9, 10) or not looks_like_yolo(fields):
-                hint = "; five make a horizontal box, with no angle" if len(fields) == 5 else ""
-                raise ValueError(f"expected a class number and eight fractions{hint}")
-            index = int(float(fields[0]))
+            _check_row(fields, fractions, scored)
+            index, values = int(float(fields[0])), fields[1:]
             if names and index not in names:
                 raise ValueError(f"class {index} is not among the {len(names)} names")
-            score = float(fields[9]) if len(fields) == 10 else None
-            shapes.append(
-                Shape(names.get(index, str(index)), (points(fields[1:9]) * size,), score=score)
+            score = float(values.pop()) if len(values) % 2 else None
+            record.shapes.append(
+                Shape(names.get(index, str(index)), (points(values),), score=score)
             )
-    return LabelledImage(path, "YOLO-OBB", shapes, size=size)
+    return record
 
 
-def find_names(folder: Path) -> dict[int, str]:
-    """The class names for the label files in a folder; none if no file lists them."""
-    for place in [folder.absolute(), *folder.absolute().parents][:_FOLDERS_UP]:
-        for path in sorted([*place.glob("*.yaml"), *place.glob("*.yml")]):
-            try:
-                content = yaml.safe_load(path.read_bytes())
-            except yaml.YAMLError as error:
-                raise PairSegError(f"{path}: {error}") from error
-            if isinstance(content, dict) and "names" in content:
-                with reading(path):
-                    return _numbered(content["names"])
-        if (path := place / "classes.txt").exists():
-            with reading(path):
-                return _numbered(path.read_text(encoding="utf-8-sig").strip().splitlines())
-    return {}
+def scale_to_pixels(record: LabelledImage, size: tuple[int, int] | None) -> None:
+    if size is None:
+        raise PairSegError(
+            f"{record.source}: YOLO labels need their image's size, but no image was found"
+        )
+    record.shapes = [replace(s, polygons=(s.polygons[0] * size,)) for s in record.shapes]
+    record.size, record.unit = size, "pixels"
 
 
-def format_yolo(boxes: np.ndarray, labels: list[int], size: tuple[int, int]) -> str:
-    rows = zip(labels, (to_corners(boxes) / size).reshape(-1, 8).tolist(), strict=True)
+def format_yolo(
+    boxes: np.ndarray, labels: list[int], size: tuple[int, int], scores: list[float] | None = None
+) -> str:
+    table = (to_corners(boxes) / size).reshape(-1, 8)
+    table = table if scores is None else np.column_stack([table, scores])
+    rows = zip(labels, table.tolist(), strict=True)
     return "".join(f"{label} {' '.join(f'{v:.7f}' for v in row)}\n" for label, row in rows)
 
 
-def _numbered(names: str | list | dict) -> dict[int, str]:
-    names = [names] if isinstance(names, str) else names
-    pairs = names.items() if isinstance(names, dict) else enumerate(names)
-    return {int(index): str(name).strip() for index, name in pairs}
+def _check_row(fields: list[str], fractions: bool, scored: bool) -> None:
+    if not fractions:
+        if len(fields) not in (9, 10):
+            raise ValueError("expected a class number and four corners")
+        return
+    with_score = len(fields) % 2 == 0
+    if len(fields) < 7 or not in_fractions(fields):
+        hint = "; five make a horizontal box, with no angle" if len(fields) == 5 else ""
+        raise ValueError(f"expected a class number and three or more corners as fractions{hint}")
+    if with_score and len(fields) != 10 and not scored:
+        raise ValueError("the coordinates do not come in x, y pairs")
+
+
+def _misfit(rows: np.ndarray) -> float:
+    """How far (N, 8) corners are from parallelograms, whose diagonals halve each other."""
+    a, b, c, d = rows.reshape(-1, 4, 2).transpose(1, 0, 2)
+    pairings = np.array([a + c - b - d, a + b - c - d, a + d - b - c])  # in any order
+    lengths = np.linalg.norm(pairings, axis=2)
+    return float(np.mean(lengths.min(axis=0) / (lengths.max(axis=0) + 1e-9)))

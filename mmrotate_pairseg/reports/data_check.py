@@ -55,8 +55,6 @@ def inspect_images(found: LabelSet) -> tuple[list[str], list[str]]:
         except (PairSegError, OSError) as error:
             errors.append(str(error))
             continue
-        if record.size not in (None, size):
-            warnings.append(f"{record.source}: made for {record.size} pixels; the image has {size}")
         extents = envelopes(record.boxes)
         if outside := ((extents[:, :2] >= size) | (extents[:, 2:] <= 0)).any(axis=1).sum():
             warnings.append(f"{record.source}: {outside} boxes lie outside {record.image.name}")
@@ -82,7 +80,7 @@ def contact_sheet(records: Sequence[LabelledImage]) -> np.ndarray | None:
         difficult = np.array([shape.difficult for shape in record.shapes])
         drawing.draw_boxes(cell, boxes[~difficult], drawing.GREEN, 1)
         drawing.draw_boxes(cell, boxes[difficult], drawing.YELLOW, 1)
-        name = path.name.encode("ascii", "replace").decode()  # all that OpenCV's font has
+        name = record.name[-40:].encode("ascii", "replace").decode()  # all that OpenCV's font has
         cv2.putText(cell, name, (2, _CELL + 14), cv2.FONT_HERSHEY_PLAIN, 1, (255, 255, 255))
         cells.append(cell)
     if not cells:
@@ -121,7 +119,7 @@ def _twins(found: LabelSet, sizes: dict[LabelledImage, tuple], errors: list[str]
         digests = dict(zip(suspects, pool.map(digest, suspects), strict=True))
     return [
         "the same pixels in different splits: "
-        + ", ".join(f"{record.stem} ({min(splits[record])})" for record in group)
+        + ", ".join(f"{record.name} ({min(splits[record])})" for record in group)
         for group in straddling(digests)
     ]
 

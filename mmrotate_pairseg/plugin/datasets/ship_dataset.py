@@ -2,12 +2,15 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 from mmengine.dataset import BaseDataset
 from mmengine.logging import print_log
+from mmrotate.datasets import HRSCDataset
 from mmrotate.registry import DATASETS
 
 from ...errors import PairSegError
@@ -16,15 +19,16 @@ from ...geometry.boxes import to_corners
 from ...imagery.drawing import save_picture
 from ...imagery.harbours import generate_harbour
 from ...labels.classes import ClassMap
-from ...labels.dataset import abridge, read_labels
+from ...labels.dataset import LabelSet, abridge, read_labels
 from ...labels.dota import format_dota
-from ...labels.layout import ImageIndex, walk
+from ...labels.identity import path_from, short_names
+from ...labels.layout import find_images, walk
 from ...labels.record import LabelledImage
 
 
 @DATASETS.register_module()
 class ShipDataset(BaseDataset):
-    """A folder in any format that :mod:`mmrotate_pairseg.labels` reads.
+    """A folder, or one label file, in any format that :mod:`mmrotate_pairseg.labels` reads.
 
     Ship-free images are kept. Each instance has its four corners as ``bbox`` (a ``qbox``), and
     as ``mask`` its real outline, or else those corners again.
@@ -34,8 +38,10 @@ class ShipDataset(BaseDataset):
         classes: the classes to keep, in the model's order; by default all, sorted.
         merge: a name under which the kept classes become one.
         include, exclude: a regular expression that an image's name, less its extension, must
-            or must not match as a whole; or a list of such names.
+            or must not match as a whole; or a list of such names. With a ``/``, or in a list, it
+            may be the image's path under ``data_root`` instead, extension and all.
         labelled: if false, take every image in the folder with no labels, as for a submission.
+        ship_types: take HRSC2016's ship types for classes, under mmrotate's names for them.
     """
 
     def __init__(
@@ -47,9 +53,10 @@ class ShipDataset(BaseDataset):
         include: str | Sequence[str] | None = None,
         exclude: str | Sequence[str] | None = None,
         labelled: bool = True,
+        ship_types: bool = False,
         **kwargs: Any,
     ) -> None:
-        self.labelled = labelled
+        self.labelled, self.ship_types = labelled, ship_types
         self.splits = [split] if split is None or isinstance(split, str) else split
         self.classes = classes or (kwargs.get("metainfo") or {}).get("classes")
         self.merge, self.include, self.exclude = merge, include, exclude
@@ -61,15 +68,16 @@ class ShipDataset(BaseDataset):
         found = read_labels(Path(self.data_root))
         if warnings := found.warnings():
             print_log(abridge(warnings), "current", logging.WARNING)
+        if self.ship_types:
+            _name_ship_types(found)
         classes = ClassMap(found.classes, self.classes, self.merge)
         self._metainfo["classes"] = classes.names
         chosen = dict.fromkeys(record for split in self.splits for record in found.select(split))
-        records = [
-            record
-            for record in chosen
-            if (self.include is None or _matches(record.stem, self.include))
-            and not (self.exclude and _matches(record.stem, self.exclude))
-        ]
+        records = list(chosen)
+        if self.include is not None:
+            records = list(filter(_matcher(self.include, found.folder), records))
+        if self.exclude:
+            records = list(filterfalse(_matcher(self.exclude, found.folder), records))
         if lost := [f"{r.source}: no image named {r.stem}" for r in records if r.image is None]:
             raise PairSegError(abridge(lost))
         if not records:
@@ -80,9 +88,11 @@ class ShipDataset(BaseDataset):
         if not self.classes:
             raise PairSegError("with labelled=False, classes must list the model's classes")
         self._metainfo["classes"] = ClassMap([], self.classes, self.merge).names
-        if not (images := ImageIndex(walk(Path(self.data_root))).images):
+        root = Path(self.data_root)
+        if not (images := find_images(list(walk(root)))):
             raise PairSegError(f"{self.data_root}: no images")
-        return [dict(img_id=path.stem, img_path=str(path), instances=[]) for path in images]
+        named = zip(short_names(images, root), images, strict=True)
+        return [dict(img_id=name, img_path=str(path), instances=[]) for name, path in named]
 
 
 @DATASETS.register_module()
@@ -99,8 +109,25 @@ class GeneratedHarbours(ShipDataset):
         super().__init__(data_root, include=stems, **kwargs)
 
 
-def _matches(stem: str, pattern: str | Sequence[str]) -> bool:
-    return bool(re.fullmatch(pattern, stem)) if isinstance(pattern, str) else stem in pattern
+def _matcher(pattern: str | Sequence[str], root: Path) -> Callable[[LabelledImage], bool]:
+    if not isinstance(pattern, str):
+        names = set(pattern)
+        return lambda record: record.stem in names or path_from(root, record.location) in names
+    if "/" in pattern.replace("[^/]", ""):
+        return lambda record: bool(re.fullmatch(pattern, path_from(root, record.location)))
+    return lambda record: bool(re.fullmatch(pattern, record.stem))
+
+
+def _name_ship_types(found: LabelSet) -> None:
+    known = zip(HRSCDataset.METAINFO["classes_id"], HRSCDataset.METAINFO["classes"], strict=True)
+    names = {f"1000000{number}": name for number, name in known}
+    if not any(shape.ship_type for record in found.records for shape in record.shapes):
+        raise PairSegError(f"{found.root}: ship_types needs HRSC2016's own XML, with Class_ID")
+    for record in found.records:
+        record.shapes = [
+            replace(shape, name=names.get(shape.ship_type or "", shape.ship_type or shape.name))
+            for shape in record.shapes
+        ]
 
 
 def _data_info(record: LabelledImage, classes: ClassMap) -> dict:
@@ -114,4 +141,4 @@ def _data_info(record: LabelledImage, classes: ClassMap) -> dict:
         )
         for row, label in zip(*classes.select(record), strict=True)
     ]
-    return dict(img_id=record.stem, img_path=str(record.image), instances=instances)
+    return dict(img_id=record.name, img_path=str(record.image), instances=instances)

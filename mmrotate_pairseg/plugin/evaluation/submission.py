@@ -7,35 +7,29 @@ from typing import Any
 from mmengine.evaluator import BaseMetric
 from mmrotate.registry import METRICS
 
-from ...files import write_atomically
-from ...labels.dota import SUBMISSION_PREFIX, format_corners, one_word
+from ...labels.submission import join_tiles, write_submission
 from ..arrays import to_detections
 
 
 @METRICS.register_module()
 class DotaSubmission(BaseMetric):
-    """Writes ``Task1_CLASS.txt`` into ``folder``: original names and pixels, unrounded scores."""
+    """Writes ``Task1_CLASS.txt`` into ``folder``, and a zip of them, with unrounded scores.
+
+    Args:
+        merge_tiles: put tiles named like ``P0001__1024__824___0`` back into their scenes.
+    """
 
     default_prefix = "submission"
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, merge_tiles: bool = True) -> None:
         super().__init__()
-        self.folder = Path(folder)
+        self.folder, self.merge_tiles = Path(folder), merge_tiles
 
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
         for sample in data_samples:
-            self.results.append(
-                (Path(sample["img_path"]).stem, to_detections(sample["pred_instances"]))
-            )
+            self.results.append((Path(sample["img_path"]), to_detections(sample["pred_instances"])))
 
     def compute_metrics(self, results: list) -> dict[str, int]:
-        for label, name in enumerate(self.dataset_meta["classes"]):
-            lines = []
-            for stem, found in results:
-                own = found[found.labels == label]
-                rows = zip(own.scores.tolist(), format_corners(own.boxes), strict=True)
-                lines += [f"{stem} {score} {corners}\n" for score, corners in rows]
-            write_atomically(
-                self.folder / f"{SUBMISSION_PREFIX}{one_word(name)}.txt", "".join(lines)
-            )
-        return {"detections": sum(len(found) for _, found in results)}
+        found = join_tiles(dict(results)) if self.merge_tiles else dict(results)
+        write_submission(self.folder, found, self.dataset_meta["classes"])
+        return {"detections": sum(map(len, found.values()))}
