@@ -1,48 +1,50 @@
 """From a scene's pixels to places, true lengths and bearings on the WGS 84 ellipsoid."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import rasterio
-from rasterio import warp
+from pyproj import Geod, Transformer
+from rasterio.control import GroundControlPoint
 from rasterio.crs import CRS
-from rasterio.transform import rowcol, xy
+from rasterio.rpc import RPC
+from rasterio.transform import AffineTransformer, GCPTransformer, RPCTransformer, TransformerBase
 
 from ..geometry.boxes import rotate
 
-_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 6.69437999014e-3
+HAS_SPLINES = not rasterio.__version__.startswith("1.3.")
+_WGS84, _ELLIPSOID = "EPSG:4326", Geod(ellps="WGS84")
 
 
 @dataclass(frozen=True, eq=False)
 class Georeference:
-    """A coordinate system, with an affine transform or ground control points."""
+    """A coordinate system, with an affine transform, ground control points or RPCs."""
 
     crs: CRS
-    transform: rasterio.Affine | list
-
-    @classmethod
-    def of(cls, dataset: rasterio.DatasetReader) -> "Georeference | None":
-        """None unless the file says both where its pixels lie and in which system on Earth."""
-        points, crs = dataset.gcps
-        if dataset.crs and not dataset.transform.is_identity:
-            points, crs = dataset.transform, dataset.crs
-        return cls(crs, points) if crs and (crs.is_projected or crs.is_geographic) else None
+    transform: rasterio.Affine | list[GroundControlPoint] | RPC
 
     def locate(self, points: np.ndarray) -> np.ndarray:
         """(..., 2) pixel coordinates as longitudes from -180 to 180 and latitudes."""
         if not points.size:
             return points
+        grid, to_earth = _transformers(self)
         columns, rows = points.reshape(-1, 2).T
-        mapped = xy(self.transform, rows, columns, offset="ul")
-        longitude, latitude = np.array(warp.transform(self.crs, "EPSG:4326", *mapped))
-        return np.column_stack([wrap_longitude(longitude), latitude]).reshape(points.shape)
+        mapped = grid.xy(rows, columns, np.zeros(len(rows)), offset="ul")
+        longitude, latitude = to_earth.transform(*np.reshape(mapped, (2, -1)).tolist())
+        places = np.column_stack([wrap_longitude(np.array(longitude)), latitude])
+        return places.reshape(points.shape)
 
     def to_pixels(self, places: np.ndarray) -> np.ndarray:
         """(..., 2) longitudes and latitudes as pixel coordinates: the inverse of :meth:`locate`."""
         if not places.size:
             return places
-        mapped = warp.transform("EPSG:4326", self.crs, *places.reshape(-1, 2).T)
-        rows, columns = rowcol(self.transform, *mapped, op=float)
+        grid, to_earth = _transformers(self)
+        x, y = np.array(to_earth.transform(*places.reshape(-1, 2).T.tolist(), direction="INVERSE"))
+        if self.crs.is_geographic and isinstance(self.transform, rasterio.Affine):
+            corner = self.transform.c  # a grid in degrees may run on past 180
+            x = corner + wrap_longitude(x - corner)
+        rows, columns = grid.rowcol(x, y, np.zeros(len(x)), op=np.positive)
         return np.column_stack([columns, rows]).reshape(places.shape)
 
     def measure(self, boxes: np.ndarray) -> np.ndarray:
@@ -60,16 +62,40 @@ class Georeference:
         return np.linalg.norm(self._axes(np.array([[x, y, 1, 1, 0]]))[0], axis=1)
 
     def _axes(self, boxes: np.ndarray) -> np.ndarray:
-        """(N, 2, 2): each box's two sides, as metres east and north."""
+        """(N, 2, 2): each box's two sides, as metres east and north at its centre."""
         halves = rotate(np.eye(2) * boxes[:, None, 2:4] / 2, boxes[:, 4:])
-        start, end = (self.locate(boxes[:, None, :2] + sign * halves) for sign in (-1, 1))
-        # Over a ship's length the ellipsoid is flat, with these two radii of curvature.
-        latitude = np.radians(start[..., 1] + end[..., 1]) / 2
-        squeeze = 1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2
-        east = np.radians(wrap_longitude(end[..., 0] - start[..., 0])) * np.cos(latitude)
-        north = np.radians(end[..., 1] - start[..., 1]) * (1 - _ECCENTRICITY_SQUARED) / squeeze
-        return np.stack([east, north], axis=2) * (_RADIUS / np.sqrt(squeeze))[..., None]
+        centres = np.broadcast_to(boxes[:, None, :2], halves.shape)
+        start, end = (
+            self.locate(points).reshape(-1, 2).T for points in (centres, centres + halves)
+        )
+        azimuth, _, metres = _ELLIPSOID.inv(*start, *end)
+        towards = np.column_stack([np.sin(np.radians(azimuth)), np.cos(np.radians(azimuth))])
+        return (2 * metres[:, None] * towards).reshape(-1, 2, 2)
 
 
 def wrap_longitude(degrees: np.ndarray) -> np.ndarray:
     return (degrees + 180) % 360 - 180
+
+
+@lru_cache(maxsize=16)  # and not kept in the georeference, which has to pickle
+def _transformers(georeference: Georeference) -> tuple[TransformerBase, Transformer]:
+    """From pixels to a map, and from that map to longitude and latitude."""
+    transform, to_earth = georeference.transform, _to_earth(georeference.crs.to_wkt())
+    if isinstance(transform, rasterio.Affine):
+        return AffineTransformer(transform), to_earth
+    if isinstance(transform, RPC):
+        return RPCTransformer(transform, RPC_PIXEL_ERROR_THRESHOLD=1e-4), to_earth
+    # Degrees jump at 180 and crowd at the poles, so the spline is fitted on a map of the scene.
+    longitude, latitude = to_earth.transform([p.x for p in transform], [p.y for p in transform])
+    to_earth = _to_earth(f"+proj=stere +datum=WGS84 +lon_0={longitude[0]} +lat_0={latitude[0]}")
+    east, north = to_earth.transform(longitude, latitude, direction="INVERSE")
+    points = [
+        GroundControlPoint(point.row, point.col, x, y, 0)
+        for point, x, y in zip(transform, east, north, strict=True)
+    ]
+    return GCPTransformer(points, tps=True) if HAS_SPLINES else GCPTransformer(points), to_earth
+
+
+@lru_cache(maxsize=16)  # thousands of chips share one system
+def _to_earth(system: str) -> Transformer:
+    return Transformer.from_crs(system, _WGS84, always_xy=True)

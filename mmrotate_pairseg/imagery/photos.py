@@ -24,14 +24,21 @@ def muted(category: type[Warning]) -> Iterator[None]:
 
 
 def open_photo(path: Path) -> Image.Image | None:
-    """The header of a picture that no coordinate system goes with."""
-    if path.suffix.lower() not in PHOTO_SUFFIXES or Path(f"{path}.aux.xml").exists():
+    """The header of a picture, if Pillow reads it."""
+    if path.suffix.lower() not in PHOTO_SUFFIXES:
         return None
     try:
         with muted(Image.DecompressionBombWarning):  # large ones are read in windows
             return Image.open(path, formats=("JPEG", "BMP", "WEBP", "PNG"))
     except (OSError, Image.DecompressionBombError):
         return None  # misnamed or huge: GDAL reads it, or says what is wrong
+
+
+def is_plain(photo: Image.Image) -> bool:
+    """Whether Pillow gives all that a file holds. A PNG may be 16 bits deep, or transparent."""
+    if photo.format != "PNG":
+        return True
+    return photo.tile[0][3] in ("RGB", "L") and "transparency" not in photo.info
 
 
 def orientation(photo: Image.Image) -> int:

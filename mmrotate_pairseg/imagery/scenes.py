@@ -7,15 +7,11 @@ from typing import TYPE_CHECKING, Protocol
 import cv2
 import numpy as np
 
-from ..errors import PairSegError
-
 if TYPE_CHECKING:
     from .georeference import Georeference
 
 Window = tuple[int, int, int, int]
 """``x1, y1, x2, y2`` in pixels, the far edges excluded."""
-
-SAMPLE_SIDE = 1024  # a scene's stretch is measured on about this many pixels squared
 
 
 @dataclass(frozen=True)
@@ -76,57 +72,19 @@ class Scene(Protocol):
         """
 
 
-@dataclass(frozen=True)
-class Stretch:
-    """The values that become 0 and 255. One pair serves all bands, which keeps the colours."""
-
-    low: float
-    high: float
-
-    @classmethod
-    def fit(cls, sample: np.ndarray) -> "Stretch":
-        """From the 1st to the 99.9th percentile of the finite values.
-
-        The span is at least half the median, or a calm sea's noise would fill the whole range.
-        """
-        finite = sample[np.isfinite(sample)]
-        if not finite.size:
-            return cls(0, 1)
-        low, median, high = np.percentile(finite, [1, 50, 99.9]).tolist()
-        return cls(low, low + (max(high - low, abs(median) / 2) or 1))
-
-    def __call__(self, values: np.ndarray) -> np.ndarray:
-        scaled = (values.astype(np.float32) - self.low) * (255 / (self.high - self.low)) + 0.5
-        return np.nan_to_num(scaled, copy=False).clip(0, 255).astype(np.uint8)
-
-
 class ArrayScene:
-    """(H, W) grey or (H, W, 1, 3 or 4) BGR pixels. Any type but uint8 is stretched."""
+    """8-bit pixels: (H, W) grey or (H, W, 3) BGR."""
 
     georeference = water = None
     description = Description()
 
     def __init__(self, pixels: np.ndarray) -> None:
-        if pixels.ndim == 2:
-            pixels = pixels[..., None]
-        shaped = pixels.ndim == 3 and pixels.shape[2] in (1, 3, 4) and pixels.size > 0
-        if not shaped or pixels.dtype.kind not in "uif":
-            raise PairSegError(
-                "an image array must hold numbers in the shape (height, width) or (height, width,"
-                f" 3), not {pixels.dtype} in the shape {pixels.shape}"
-            )
-        self._pixels = pixels[..., :3]
+        self._pixels = cv2.merge([pixels] * 3) if pixels.ndim == 2 else pixels
         self.size = pixels.shape[1], pixels.shape[0]
-        step = max(self.size) // SAMPLE_SIDE + 1
-        plain = pixels.dtype == np.uint8
-        self._stretch = None if plain else Stretch.fit(self._pixels[::step, ::step])
 
     def read(self, window: Window, size: tuple[int, int]) -> np.ndarray:
         x1, y1, x2, y2 = window
-        pixels = self._pixels[y1:y2, x1:x2]
-        pixels = self._stretch(pixels) if self._stretch else pixels
-        pixels = pixels.repeat(3, axis=2) if pixels.shape[2] == 1 else np.ascontiguousarray(pixels)
-        return resample(pixels, size)
+        return resample(np.ascontiguousarray(self._pixels[y1:y2, x1:x2]), size)
 
 
 def resample(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
