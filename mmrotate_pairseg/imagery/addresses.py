@@ -34,7 +34,7 @@ def suffix_of(source: Source) -> str:
 
 
 def follow(document: Source, link: str) -> Source:
-    """What a link in a document means. Local files lead to local files, and addresses to addresses."""
+    """Where a link leads. Local files may lead to local files, and addresses to addresses."""
     if isinstance(document, str):
         if (address := urljoin(document, link)).startswith(_SCHEMES):
             return address

@@ -25,7 +25,7 @@ _COLOURS_BY_COUNT = {7: (3, 2, 1), 8: (4, 2, 1), 12: (3, 2, 1), 13: (3, 2, 1)}
 
 @dataclass(frozen=True)
 class Band:
-    """``tag`` is GDAL's colour interpretation. A value in ``unit`` is ``stored * scale + offset``."""
+    """``tag`` is GDAL's colour interpretation. ``stored * scale + offset`` is in ``unit``."""
 
     dtype: str
     name: str = ""

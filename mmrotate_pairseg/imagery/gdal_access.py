@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import rasterio
 from rasterio._err import CPLE_BaseError
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.errors import NotGeoreferencedWarning, RasterioError, RasterioIOError
 from rasterio.session import DummySession
 
 from ..errors import PairSegError, out_of_memory
@@ -20,7 +20,8 @@ from .addresses import TIMEOUT, Source, public_name, suffix_of
 from .photos import muted
 from .vrt import vrt_members
 
-GDAL_ERRORS = (RasterioError, CPLE_BaseError)  # rasterio lets some of GDAL's own through
+# rasterio lets some of GDAL's own through, and in 1.3 its RasterioIOError is no RasterioError.
+GDAL_ERRORS = (RasterioError, RasterioIOError, CPLE_BaseError)
 CACHE_BYTES = 384 << 20  # the default is a share of the machine's memory
 
 # Formats that hold their own pixels.

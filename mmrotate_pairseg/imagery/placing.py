@@ -52,9 +52,10 @@ def place_by_points(
     if np.linalg.matrix_rank(pixels - pixels[0], tol=0.5) < 2:
         return _unplaced("it has fewer than three control points that are not in a line")
     placing = place(crs, distinct, size)
-    if HAS_SPLINES or placing.georeference is None:
+    if HAS_SPLINES:
         return placing
-    return placing._replace(notes=("places may be 100 m off; upgrade rasterio to 1.4 or later",))
+    note = "rasterio 1.3 fits control points poorly (100 m off, or not at all); upgrade it"
+    return placing._replace(notes=(note, *placing.notes))
 
 
 def place_on_grid(system: Any, x: np.ndarray, y: np.ndarray, size: tuple[int, int]) -> Placing:

@@ -51,7 +51,7 @@ def _is_raster(asset: dict) -> bool:
 
 
 def _bands(key: str, asset: dict, properties: dict) -> list[Band]:
-    """STAC 1.0 has the lists ``eo:bands`` and ``raster:bands``. 1.1 has ``bands``, with prefixes."""
+    """STAC 1.0 has ``eo:bands`` and ``raster:bands``. 1.1 has ``bands``, with prefixes."""
     lists = [asset.get(name) or [] for name in ("eo:bands", "raster:bands", "bands")]
     bands = []
     for index in range(max(1, *map(len, lists))):

@@ -19,7 +19,7 @@ class BandFile(NamedTuple):
 
 
 class Stack(Raster, ExitStack):
-    """The files cover the same ground. That of band ``finest`` sets the grid; others open on use."""
+    """Files over the same ground. That of band ``finest`` sets the grid; others open on use."""
 
     def __init__(self, name: str, files: Sequence[BandFile], finest: int) -> None:
         super().__init__()

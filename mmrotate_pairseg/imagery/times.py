@@ -5,7 +5,8 @@ from datetime import datetime, timedelta, timezone
 
 # 2022-04-13T15:07:59.024Z, 2022-04-13 17:07:59+02:00, 20220413T150759 and 20220413150759.
 _TIME = re.compile(
-    r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)[T ]?(\d\d):?(\d\d):?(\d\d)(?:\.\d+)?(?:([+-]\d\d):(\d\d))?(?!\d)",
+    r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)[T ]?(\d\d):?(\d\d):?(\d\d)(?:\.\d+)?"
+    r"(?:([+-]\d\d):(\d\d))?(?!\d)",
     re.IGNORECASE,
 )
 

@@ -15,6 +15,7 @@ from mmrotate_pairseg.imagery.sources import source_files
 BLANK = np.zeros((400, 600), "u1")
 POINTS = np.array([[100.0, 100], [250.5, 310.25]])
 METRES_PER_DEGREE = 111_319.49  # along the equator
+needs_splines = pytest.mark.skipif(not HAS_SPLINES, reason="rasterio 1.3 has none")
 
 
 def grid(longitude, rows=5):
@@ -29,7 +30,7 @@ def check(georeference, places, degrees=1e-6):
     assert_allclose(georeference.to_pixels(np.array(places)), POINTS, atol=degrees * 1e4)
 
 
-@pytest.mark.skipif(not HAS_SPLINES, reason="rasterio 1.3 has no splines")
+@needs_splines
 def test_control_points_that_terrain_shifted_do_not_move_the_sea(save, look):
     path = save(BLANK, **grid(lambda column: 10 + (column + 40 * (column == 550)) / 1e4))
     check(look(path).georeference, [[10.01, -0.01], [10.02505, -0.031025]], degrees=1e-5)
@@ -49,6 +50,7 @@ def test_a_scene_may_cross_the_antimeridian(save, look, place):
     assert (length, bearing) == pytest.approx((0.002 * METRES_PER_DEGREE, 90), abs=0.01)
 
 
+@needs_splines
 def test_two_rows_of_control_points_are_enough(save, look):
     georeference = look(save(BLANK, **grid(lambda column: column / 1e4, rows=2))).georeference
     check(pickle.loads(pickle.dumps(georeference)), [[0.01, -0.01], [0.02505, -0.031025]])
