@@ -1,4 +1,4 @@
-"""An exported model: a folder of two ONNX networks, their torch weights and ``model.json``."""
+"""An exported model: a folder of ONNX networks, their torch weights and ``model.json``."""
 
 import json
 from collections.abc import Mapping
@@ -8,11 +8,12 @@ from pathlib import Path
 from .errors import PairSegError
 from .files import write_together
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = ("optical", "sar")
 DEFAULT_MODEL = "optical"
 MANIFEST, WEIGHTS = "model.json", "weights.safetensors"
-MAPS_NETWORK, CHIPS_NETWORK = "maps.onnx", "chips.onnx"
+MAPS_NETWORK = "maps.onnx"
+STAGE_NETWORKS = {"screen": "screen.onnx", "rcnn": "chips.onnx"}
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,14 @@ class Manifest:
         score: the default score threshold.
         pixel_size: the range of ground resolutions, in metres, that needs no resampling.
         model: the ``model`` section of the config, which also sets what happens between networks.
+        bands: the bands that it was trained on, counting from 1, if they were chosen.
     """
 
     classes: list[str]
     score: float
     pixel_size: list[float] | None
     model: dict
+    bands: list[int] | None = None
 
     def save(self, folder: Path, networks: Mapping[str, bytes]) -> None:
         """Write a whole model. If that fails, the model that was there stays."""

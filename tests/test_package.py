@@ -7,7 +7,7 @@ import zipfile
 import cv2
 
 # Each part of the package may import only those that come before it.
-LAYERS = """errors cores files stack model_folder geometry imagery labels scoring reports plugin
+LAYERS = """errors cores files stack model_folder geometry imagery pipeline labels scoring reports plugin
     inference cli"""
 
 

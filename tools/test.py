@@ -8,9 +8,15 @@ if __name__ == "__main__":
     parser.add_argument(
         "--show-dir", help="draw detections, part maps and anchors into this folder"
     )
+    parser.add_argument("--tta", action="store_true", help="use the config's tta_model")
     args = parser.parse_args()
     config = load_config(args)
     config.load_from = args.checkpoint
     if args.show_dir:
         config.default_hooks.visualization.test_out_dir = args.show_dir
+    if args.tta:
+        if "tta_model" not in config:
+            parser.error(f"{args.config} has no tta_model")
+        config.model = dict(config.tta_model, module=config.model)
+        config.test_dataloader.dataset.pipeline = config.tta_pipeline
     build_runner(config).test()

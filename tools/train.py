@@ -13,7 +13,6 @@ if __name__ == "__main__":
     if args.resume:
         config.resume = True
     if args.amp:
-        if not torch.cuda.is_available():
-            parser.error("--amp needs a GPU")
-        config.optim_wrapper.type = "AmpOptimWrapper"
+        on_gpu = torch.cuda.is_available()
+        config.optim_wrapper.type = "AmpOptimWrapper" if on_gpu else "BFloat16OptimWrapper"
     build_runner(config).train()

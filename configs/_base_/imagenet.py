@@ -5,4 +5,5 @@ preprocessor = dict(
     bgr_to_rgb=True,
     pad_size_divisor=32,
     boxtype2tensor=False,
+    non_blocking=True,
 )

@@ -22,5 +22,5 @@ model = dict(
             hidden=512,
         ),
     ),
-    train_cfg=dict(rcnn=dict(per_image=12)),
+    train_cfg=dict(rcnn=dict(sampler=dict(per_image=12))),
 )

@@ -3,6 +3,7 @@ train_dataloader = dict(
     batch_size=16,
     num_workers=0,
     sampler=dict(type="DefaultSampler", shuffle=True),
+    collate_fn=dict(type="collate_crops"),
     dataset=dict(
         type="ShipCrops",
         dataset=dict(type="ShipDataset"),
@@ -19,6 +20,12 @@ train_dataloader = dict(
         colour=1.0,
     ),
 )
+
+_load = dict(type="mmrotate_pairseg.LoadImageFromFile")
+_annotate = dict(type="mmdet.LoadAnnotations", box_type="qbox")
+_rotated = dict(type="ConvertBoxType", box_type_mapping=dict(gt_bboxes="rbox"))
+_pack = dict(type="mmdet.PackDetInputs")
+
 val_dataloader = dict(
     batch_size=1,
     num_workers=0,
@@ -26,19 +33,25 @@ val_dataloader = dict(
     dataset=dict(
         type="ShipDataset",
         test_mode=True,
-        pipeline=[
-            dict(type="LoadShipImage"),
-            dict(type="EnlargeSmall"),
-            dict(type="mmdet.LoadAnnotations", box_type="qbox"),
-            dict(type="ConvertBoxType", box_type_mapping=dict(gt_bboxes="rbox")),
-            dict(
-                type="mmdet.PackDetInputs",
-                meta_keys=("img_id", "img_path", "ori_shape", "img_shape", "scale_factor"),
-            ),
-        ],
+        pipeline=[_load, dict(type="EnlargeSmall"), _annotate, _rotated, _pack],
     ),
 )
 test_dataloader = val_dataloader
+
+tta_model = dict(type="ShipTTAModel")
+tta_pipeline = [
+    _load,
+    dict(
+        type="TestTimeAug",
+        transforms=[
+            [dict(type="EnlargeSmall", factor=factor) for factor in (1, 1.3)],
+            [dict(type="mmdet.RandomFlip", prob=prob) for prob in (0.0, 1.0)],
+            [_annotate],
+            [_rotated],
+            [_pack],
+        ],
+    ),
+]
 
 train_cfg = dict(type="EpochBasedTrainLoop", max_epochs=25, val_interval=25)
 optim_wrapper = dict(

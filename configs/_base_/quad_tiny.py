@@ -27,7 +27,10 @@ model = dict(
     rpn_head=dict(
         type="VoteAnchorGenerator",
         stride=4,
-        loss_weights=dict(centre=2.0, ship=1.0, part=0.3, vote=1.0),
+        loss_centre=dict(type="SoftFocalLoss", loss_weight=2.0),
+        loss_ship=dict(type="SoftFocalLoss", beta=0),
+        loss_part=dict(type="PartLoss", loss_weight=0.3),
+        loss_vote=dict(type="VoteLoss"),
     ),
     roi_head=dict(
         type="ChipRoIHead",
@@ -38,12 +41,17 @@ model = dict(
             in_features=96 * 8 * 3,
             hidden=192,
             num_classes=1,
+            loss_cls=dict(type="SoftFocalLoss", loss_weight=8.0),
+            loss_bbox=dict(type="mmdet.L1Loss", loss_weight=3.0),
         ),
-        loss_weights=dict(cls=8.0, bbox=3.0),
     ),
     train_cfg=dict(
-        rpn=dict(min_score=0.1, centroid_weight=0.5, max_seeds=16),
-        rcnn=dict(per_image=6, jitter=(0.12, 0.25, 0.2, 0.25, 0.25), pos_iou=0.3),
+        rpn=dict(min_score=0.1, max_seeds=16),
+        rcnn=dict(
+            sampler=dict(
+                type="ChipSampler", per_image=6, jitter=(0.12, 0.25, 0.2, 0.25, 0.25), pos_iou=0.3
+            )
+        ),
     ),
     test_cfg=dict(
         rpn=dict(min_score=0.15, centroid_weight=0.5),

@@ -1,5 +1,6 @@
 custom_imports = dict(imports=["mmrotate_pairseg.plugin"])
 default_scope = "mmrotate"
+runner_type = "ShipRunner"
 
 default_hooks = dict(
     logger=dict(type="LoggerHook", interval=50),
@@ -7,6 +8,7 @@ default_hooks = dict(
     visualization=dict(type="ShipPictureHook"),
 )
 env_cfg = dict(mp_cfg=dict(opencv_num_threads=0), dist_cfg=dict(backend="nccl"))
+visualizer = dict(type="RotLocalVisualizer", name="visualizer")
 log_processor = dict(window_size=50)
 randomness = dict(seed=0)
 

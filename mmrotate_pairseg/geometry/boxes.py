@@ -7,34 +7,40 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .arrays import Array, library_of
+
 # Above float32 rounding, so that 89.99999 degrees and -90 degrees are one and the same box.
 _TOLERANCE = 1e-4
-_CORNER_SIGNS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
-def wrap_angle(angle: np.ndarray, period: float | np.ndarray = np.pi) -> np.ndarray:
+def wrap_angle(angle: Array, period: float | Array = np.pi) -> Array:
     """Bring angles into ``[-period/2, period/2)``."""
-    return angle - period * np.floor((angle + _TOLERANCE) / period + 0.5)
+    return angle - period * library_of(angle).floor((angle + _TOLERANCE) / period + 0.5)
 
 
-def normalize(boxes: ArrayLike) -> np.ndarray:
+def normalize(boxes: ArrayLike | Array) -> Array:
     """Give (N, 5) boxes of any side order and angle range their one ``le90`` encoding."""
-    x, y, w, h, angle = np.asarray(boxes, dtype=np.float64).reshape(-1, 5).T
-    period = np.where(np.abs(w - h) <= _TOLERANCE * w, np.pi / 2, np.pi)
+    xp = library_of(boxes)
+    rows: Array = np.asarray(boxes, dtype=np.float64) if xp is np else boxes
+    x, y, w, h, angle = rows.reshape(-1, 5).T
+    period = xp.where(abs(w - h) <= _TOLERANCE * w, np.pi / 2, np.pi)
     angle = wrap_angle(angle + (h > w) * np.pi / 2, period)
-    return np.stack([x, y, np.maximum(w, h), np.minimum(w, h), angle], axis=1)
+    return xp.stack([x, y, xp.maximum(w, h), xp.minimum(w, h), angle], 1)
 
 
-def rotate(vectors: np.ndarray, angle: np.ndarray | float) -> np.ndarray:
+def rotate(vectors: Array, angle: Array | float) -> Array:
     """Turn (..., 2) vectors clockwise on screen: a box's angle maps its frame to the image's."""
-    cos, sin = np.cos(angle), np.sin(angle)
+    xp = library_of(vectors)
+    cos, sin = xp.cos(angle), xp.sin(angle)
     x, y = vectors[..., 0], vectors[..., 1]
-    return np.stack([x * cos - y * sin, x * sin + y * cos], axis=-1)
+    return xp.stack([x * cos - y * sin, x * sin + y * cos], -1)
 
 
-def to_corners(boxes: np.ndarray) -> np.ndarray:
+def to_corners(boxes: Array) -> Array:
     """(N, 5) boxes to (N, 4, 2) corners, clockwise on screen from the box's own top left."""
-    return boxes[:, None, :2] + rotate(_CORNER_SIGNS * boxes[:, None, 2:4], boxes[:, 4:])
+    xp, along, across = library_of(boxes), boxes[:, 2] / 2, boxes[:, 3] / 2
+    corners = xp.stack([-along, -across, along, -across, along, across, -along, across], 1)
+    return boxes[:, None, :2] + rotate(corners.reshape(-1, 4, 2), boxes[:, 4:])
 
 
 def enclose(outlines: Iterable[ArrayLike]) -> np.ndarray:

@@ -28,6 +28,9 @@ class Detections:
             np.concatenate([group.labels for group in groups]),
         )
 
+    def best_first(self) -> "Detections":
+        return self[np.argsort(-self.scores, kind="stable")]
+
     def __len__(self) -> int:
         return len(self.boxes)
 

@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 
+from .arrays import Array, library_of
 from .boxes import envelopes, rotate, to_corners
 
 Groups = tuple[np.ndarray, np.ndarray]
@@ -24,33 +25,37 @@ def near_pairs(
     return i, j
 
 
-def shared_area(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def shared_area(first: Array, second: Array) -> Array:
     """The (N,) areas that two sets of (N, 5) boxes share, row by row.
 
     In the first box's frame, the second's outline is clamped onto the first, which leaves the
     outline of the intersection. This is exact, and several times quicker than GEOS.
     """
-    if len(first) > _PAIRS_AT_ONCE:
+    xp = library_of(first)
+    if xp is np and len(first) > _PAIRS_AT_ONCE:
         halves = zip(np.array_split(first, 2), np.array_split(second, 2), strict=True)
         return np.concatenate([shared_area(*half) for half in halves])
     centres = rotate(second[:, :2] - first[:, :2], -first[:, 4])
-    starts = to_corners(np.column_stack([centres, second[:, 2:4], second[:, 4] - first[:, 4]]))
-    edges, half = starts[:, [1, 2, 3, 0]] - starts, first[:, None, 2:4] / 2
-    slopes = np.where(edges == 0, 1e-12, edges)
-    # A clamped edge bends only where it crosses the line of one of the four sides.
-    bends = np.concatenate(
-        [0 * starts[..., :1], (half - starts) / slopes, (-half - starts) / slopes], 2
-    )
-    points = starts[:, :, None] + np.sort(bends.clip(0, 1))[..., None] * edges[:, :, None]
-    x, y = points.reshape(len(first), 20, 2).clip(-half, half).T
-    area = (x * np.roll(y, -1, axis=0) - y * np.roll(x, -1, axis=0)).sum(axis=0) / 2
-    return np.where(area > 1e-9 * _areas(first), area, 0)
+    starts = to_corners(xp.column_stack([centres, second[:, 2:4], second[:, 4] - first[:, 4]]))
+    edges, half = xp.roll(starts, -1, 1) - starts, first[:, None, 2:4] / 2
+    # A clamped edge bends only where it enters or leaves the first box's span of x or of y.
+    slopes = xp.where(edges == 0, 1e-12, edges)
+    crossings = (half - starts) / slopes, (-half - starts) / slopes
+    enters, leaves = xp.minimum(*crossings), xp.maximum(*crossings)
+    inner = xp.amax(enters, 2), xp.amin(leaves, 2)
+    bends = [xp.amin(enters, 2), xp.minimum(*inner), xp.maximum(*inner), xp.amax(leaves, 2)]
+    shares = xp.stack([0 * starts[..., 0], *bends], 2).clip(0, 1)
+    points = starts[:, :, None] + shares[..., None] * edges[:, :, None]
+    points = points.reshape(len(first), 20, 2).clip(-half, half)
+    x, y = points[..., 0], points[..., 1]
+    area = (x * xp.roll(y, -1, 1) - y * xp.roll(x, -1, 1)).sum(1) / 2
+    return xp.where(area > 1e-9 * _areas(first), area, 0)
 
 
-def paired_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def paired_iou(first: Array, second: Array) -> Array:
     """The (N,) intersections over union of two sets of (N, 5) boxes, row by row."""
     shared = shared_area(first, second)
-    return shared / np.maximum(_areas(first) + _areas(second) - shared, 1e-12)
+    return shared / (_areas(first) + _areas(second) - shared).clip(1e-12)
 
 
 def best_match(
@@ -68,16 +73,21 @@ def best_match(
 
 
 def suppress(
-    boxes: np.ndarray, scores: np.ndarray, max_iou: float, max_inside: float | np.ndarray = 1.0
+    boxes: np.ndarray,
+    scores: np.ndarray,
+    max_iou: float,
+    max_inside: float | np.ndarray = 1.0,
+    groups: np.ndarray | None = None,
 ) -> np.ndarray:
     """Greedy non-maximum suppression; returns the indices kept, best first.
 
     A box yields to a better one if their IoU exceeds ``max_iou``, or if more than the share
     ``max_inside`` of it lies inside the better one; that share may be given for each box.
+    With an integer per box as ``groups``, boxes meet only within their group.
     """
     order = np.argsort(-scores, kind="stable")
     ranked = boxes[order]
-    better, worse = near_pairs(ranked, ranked)
+    better, worse = near_pairs(ranked, ranked, None if groups is None else (groups[order],) * 2)
     better, worse = better[better < worse], worse[better < worse]
     shared, areas = shared_area(ranked[better], ranked[worse]), _areas(ranked)
     clash = shared > max_iou * (areas[better] + areas[worse] - shared)
@@ -90,5 +100,5 @@ def suppress(
     return order[kept]
 
 
-def _areas(boxes: np.ndarray) -> np.ndarray:
+def _areas(boxes: Array) -> Array:
     return boxes[:, 2] * boxes[:, 3]

@@ -1,9 +1,43 @@
 """Cutting a length into overlapping windows."""
 
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 
-def spans(length: int, core: int, margin: int) -> list[tuple[int, int, int, int]]:
-    """Along one axis: each window's start, its core's start and end, and its own end."""
-    cuts = [0, *range(core + margin, length - margin, core), length]
-    return [(max(a - margin, 0), a, b, min(b + margin, length)) for a, b in pairwise(cuts)]
+class Span(NamedTuple):
+    """A window along one axis. The cores of all windows cover the axis once."""
+
+    start: int
+    core_start: int
+    core_end: int
+    end: int
+
+    def whole(self) -> slice:
+        return slice(self.start, self.end)
+
+    def core(self, stride: int = 1) -> slice:
+        """The core, among cells of ``stride`` pixels."""
+        return slice(self.core_start // stride, self.core_end // stride)
+
+    def core_within(self, stride: int = 1) -> slice:
+        """The same, counted from the window's start."""
+        return slice(
+            (self.core_start - self.start) // stride, (self.core_end - self.start) // stride
+        )
+
+
+def spans(length: int, core: int, margin: int) -> list[Span]:
+    """Windows of ``core`` plus two margins. Only the last may be shorter."""
+    return _between([0, *range(core + margin, length - margin, core), length], margin)
+
+
+def even_spans(length: int, longest: int, margin: int, multiple: int) -> list[Span]:
+    """The fewest cores of about equal size up to ``longest``, cut at multiples of ``multiple``."""
+    count = -(-length // longest)
+    cuts = [round(length * k / count / multiple) * multiple for k in range(count)]
+    return _between([*cuts, length], margin)
+
+
+def _between(cuts: Sequence[int], margin: int) -> list[Span]:
+    return [Span(max(a - margin, 0), a, b, min(b + margin, cuts[-1])) for a, b in pairwise(cuts)]

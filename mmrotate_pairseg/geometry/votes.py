@@ -1,63 +1,27 @@
-"""Quad's maps: what each cell is taught to say, and how the cells become one anchor per ship.
+"""Quad's maps: what each cell holds, and how the cells become one anchor per ship.
 
 The 12 channels are logits for "near a ship's centre", "on a ship" and the four parts, then the
 cell's vote for its ship's box: the offset to the centre in beams, the logarithms of length and
 beam, and the cosine and sine of twice the angle.
 """
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
-from .boxes import normalize, rotate, to_corners, wrap_angle
+from .arrays import Array, library_of
+from .boxes import normalize, to_corners, wrap_angle
 from .detections import Detections
-from .parts import PARTS, box_from_centroids, label_parts
+from .parts import PARTS, box_from_centroids
 
 CENTRE, SHIP, PART, VOTE = 0, 1, slice(2, 6), slice(6, 12)
 CHANNELS = 12
-_TYPICAL_SIZE = np.array([96.0, 16.0])  # what a vote of zero means, in pixels
+TYPICAL_LENGTH, TYPICAL_BEAM = 96.0, 16.0  # what a vote of zero means, in pixels
 _NARROW_BEAM = 18  # pixels
-_CENTRE_SPREAD = np.array([0.17, 0.27])  # standard deviations, in lengths and beams
 _CATCHMENT = np.array([1, 1, 0.5, 0.9, 1])  # the part of a seed's box whose votes it collects
 
 
-@dataclass(frozen=True, eq=False)
-class CellTargets:
-    """For the P cells on ships: flat map index, ship, part, closeness to the centre, and vote."""
-
-    cells: np.ndarray
-    ships: np.ndarray
-    parts: np.ndarray
-    centreness: np.ndarray
-    votes: np.ndarray
-
-
-def cell_targets(boxes: np.ndarray, shape: tuple[int, int], stride: int) -> CellTargets:
-    """What the cells of an (H, W) map should say of (N, 5) normalised boxes."""
-    ship_map, part_map = label_parts(boxes, shape, stride)
-    cells = np.flatnonzero(ship_map >= 0)
-    ships = ship_map.ravel()[cells]
-    own = boxes[ships]
-    offsets = own[:, :2] - _cell_centres(cells, shape[1], stride)
-    sizes = np.maximum(own[:, 2:4], 1)
-    spread = np.maximum(sizes * _CENTRE_SPREAD, stride / 2)
-    centreness = np.exp(-0.5 * np.square(rotate(offsets, -own[:, 4]) / spread).sum(axis=1))
-    peaks = np.zeros(len(boxes))
-    np.maximum.at(peaks, ships, centreness)
-    twice = 2 * own[:, 4]
-    votes = [offsets / sizes[:, 1:], np.log(sizes / _TYPICAL_SIZE), np.cos(twice), np.sin(twice)]
-    return CellTargets(
-        cells, ships, part_map.ravel()[cells], centreness / peaks[ships], np.column_stack(votes)
-    )
-
-
 def group_votes(
-    maps: np.ndarray,
-    stride: int,
-    min_score: float,
-    centroid_weight: float,
-    max_seeds: int | None = None,
+    maps: np.ndarray, stride: int, min_score: float, centroid_weight: float
 ) -> Detections:
     """Turn (12, H, W) maps into one scored anchor per ship, in image pixels.
 
@@ -69,26 +33,44 @@ def group_votes(
     if not is_peak.any():
         return Detections()
     cells = np.flatnonzero(is_peak | (maps[SHIP] > 0))
-    said = maps.reshape(CHANNELS, -1)[:, cells].T.astype(np.float64)
-    points = _cell_centres(cells, maps.shape[2], stride)
-    votes = said[:, VOTE]
-    votes[:, 2:4] = votes[:, 2:4].clip(-4, 4)
-    votes[:, :2] = points + votes[:, :2] * np.exp(votes[:, 3:4]) * _TYPICAL_SIZE[1]
-    centreness = sigmoid(said[:, CENTRE])
+    rows = maps.reshape(CHANNELS, -1)[:, cells].T.astype(np.float64)
+    points = cell_centres(cells, maps.shape[2], stride)
+    votes = placed_votes(rows[:, VOTE], points)
+    centreness = sigmoid(rows[:, CENTRE])
 
     seeds = np.flatnonzero(is_peak.ravel()[cells])
-    seeds = seeds[np.argsort(-centreness[seeds], kind="stable")][:max_seeds]
+    seeds = seeds[np.argsort(-centreness[seeds], kind="stable")]
     seeds, groups = _gather(votes, seeds, (maps.shape[1] * stride, maps.shape[2] * stride))
     joined = groups >= 0
-    said, points, groups = said[joined], points[joined], groups[joined]
+    rows, points, groups = rows[joined], points[joined], groups[joined]
 
-    boxes = _vote_boxes(_means(groups, centreness[joined], votes[joined]))
+    boxes = vote_boxes(_means(groups, centreness[joined], votes[joined]))
     if centroid_weight:
-        shares = np.exp(said[:, PART] - said[:, PART].max(axis=1, keepdims=True))
-        shares *= sigmoid(said[:, SHIP, None]) / shares.sum(axis=1, keepdims=True)
+        shares = np.exp(rows[:, PART] - rows[:, PART].max(axis=1, keepdims=True))
+        shares *= sigmoid(rows[:, SHIP, None]) / shares.sum(axis=1, keepdims=True)
         centroids = [_means(groups, shares[:, part], points) for part in range(len(PARTS))]
         boxes = _blend(boxes, box_from_centroids(np.stack(centroids, axis=1)), centroid_weight)
     return Detections.unlabelled(normalize(boxes), centreness[seeds])
+
+
+def cell_centres(cells: Array, width: int, stride: int) -> Array:
+    """The (P, 2) image points of (P,) flat indices into a map."""
+    return (library_of(cells).stack([cells % width, cells // width], 1) + 0.5) * stride
+
+
+def placed_votes(votes: Array, points: Array) -> Array:
+    """(P, 6) votes cast at (P, 2) points, with the centres that they name for their offsets."""
+    xp, sizes = library_of(votes), votes[:, 2:4].clip(-4, 4)
+    centres = points + votes[:, :2] * xp.exp(sizes[:, 1:]) * TYPICAL_BEAM
+    return xp.column_stack([centres, sizes, votes[:, 4:]])
+
+
+def vote_boxes(placed: Array) -> Array:
+    """(P, 6) :func:`placed_votes` as (P, 5) boxes."""
+    xp = library_of(placed)
+    length, beam = xp.exp(placed[:, 2]) * TYPICAL_LENGTH, xp.exp(placed[:, 3]) * TYPICAL_BEAM
+    angle = xp.arctan2(placed[:, 5], placed[:, 4]) / 2
+    return xp.column_stack([placed[:, :2], length, beam, angle])
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -104,18 +86,8 @@ def _peaks(maps: np.ndarray) -> np.ndarray:
     square, row, column = (
         centre >= cv2.dilate(centre, np.ones(shape, np.uint8)) for shape in ((3, 3), (1, 3), (3, 1))
     )
-    narrow = maps[VOTE][3] < np.log(_NARROW_BEAM / _TYPICAL_SIZE[1])
+    narrow = maps[VOTE][3] < np.log(_NARROW_BEAM / TYPICAL_BEAM)
     return square | (narrow & (row | column))
-
-
-def _cell_centres(cells: np.ndarray, width: int, stride: int) -> np.ndarray:
-    return (np.stack([cells % width, cells // width], axis=1) + 0.5) * stride
-
-
-def _vote_boxes(votes: np.ndarray) -> np.ndarray:
-    """(P, 6) votes whose offsets are already centres, as (P, 5) boxes."""
-    angle = np.arctan2(votes[:, 5], votes[:, 4]) / 2
-    return np.column_stack([votes[:, :2], np.exp(votes[:, 2:4]) * _TYPICAL_SIZE, angle])
 
 
 def _gather(
@@ -127,7 +99,7 @@ def _gather(
     """
     canvas = np.zeros(shape, np.int32)
     x, y = votes[:, :2].clip(0, (shape[1] - 1, shape[0] - 1)).astype(int).T
-    outlines = to_corners(_vote_boxes(votes[seeds]) * _CATCHMENT) - 0.5
+    outlines = to_corners(vote_boxes(votes[seeds]) * _CATCHMENT) - 0.5
     kept: list[int] = []
     for seed, outline in zip(seeds, (outlines * 16).clip(-1e6, 1e6).astype(np.int32), strict=True):
         if not canvas[y[seed], x[seed]]:

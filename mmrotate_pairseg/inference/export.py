@@ -27,7 +27,8 @@ def export_model(
         raise PairSegError(
             f"only Quad models can be exported; pairseg detect --model {checkpoint} runs this one"
         )
-    manifest = Manifest(list(classes), score or 0, config.get("pixel_size"), config.model.to_dict())
+    pixel_size, bands = config.get("pixel_size"), config.get("bands")
+    manifest = Manifest(list(classes), score or 0, pixel_size, config.model.to_dict(), bands)
     files, evaluation = export_files(model), None
     if score is None:
         if not config.get("val_dataloader"):

@@ -1,45 +1,37 @@
 """Runs an exported Quad model in ONNX Runtime."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 import onnxruntime
 
 from ..cores import cores
 from ..errors import PairSegError
-from ..geometry.chips import ChipCutter
 from ..geometry.detections import Detections
-from ..geometry.stages import in_batches, merge_levels, refine
-from ..geometry.votes import group_votes
-from ..imagery.scenes import Window, enlargement
-from ..model_folder import CHIPS_NETWORK, MAPS_NETWORK, Manifest
+from ..imagery.scenes import enlargement
+from ..model_folder import MAPS_NETWORK, STAGE_NETWORKS, Manifest
+from ..pipeline.networks import ChipOutputs
+from ..pipeline.quad import QuadPipeline, View
+from ..pipeline.refining import stages_of
 from .tiling import WHOLE_SHIPS
 
-# How far past the core a level looks, in its own pixels. The coarsest must see long ships whole.
-_HALO, _COARSEST_HALO = 64, 128
-_CHIPS_AT_ONCE = 32
 _MAX_LANES = 8
 
 
 class OnnxRuntime:
-    """Does with NumPy and two ONNX networks what ``PairSegQuad.predict`` does with torch."""
-
     tiling = WHOLE_SHIPS
 
     def __init__(self, folder: Path, device: str, threads: int | None) -> None:
         manifest = Manifest.load(folder)
         self.classes, self.score = tuple(manifest.classes), manifest.score
-        self.pixel_size, self._model = manifest.pixel_size, manifest.model
-        self._folder, self._device, self._threads = folder, device, threads or cores()
-        self.lanes = min(self._threads, _MAX_LANES) if device == "cpu" else 1
-        self._sessions: dict[int, list[onnxruntime.InferenceSession]] = {}
-        inputs = [network.get_inputs()[0].name for network in self._networks(1)]
+        self.pixel_size, self.bands = manifest.pixel_size, manifest.bands
+        self._threads = threads or cores()
+        self.lanes = min(self._threads, _MAX_LANES)
         try:
-            if inputs != ["images", "chips"]:
-                raise ValueError(f"its networks take {inputs}")
-            self._fill = tuple(map(round, self._model["data_preprocessor"]["mean"][::-1]))
-            self.search(np.zeros((1, 1, 3), np.uint8), (0, 0, 1, 1), self.score, 1)
+            stages = [stage.name for stage in stages_of(manifest.model)]
+            self._pipeline = QuadPipeline(manifest.model, OnnxNetworks(folder, stages, device))
+            self._pipeline([View.whole(np.zeros((1, 1, 3), np.uint8))], self.score)
         except (KeyError, TypeError, ValueError) as error:
             raise PairSegError(
                 f"{folder}: damaged, or not from pairseg export ({error!r})"
@@ -48,69 +40,47 @@ class OnnxRuntime:
     def plain_scale(self, size: tuple[int, int]) -> float:
         return enlargement(size)
 
-    def search(self, pixels: np.ndarray, core: Window, score: float, lanes: int) -> Detections:
-        model, chips = self._model, self._model["roi_head"]["bbox_roi_extractor"]
-        maps_network, chips_network = self._networks(lanes)
-        grouping, refining = _pruned(model["test_cfg"], score)
-        levels = {
-            factor: self._anchors(maps_network, pixels, core, factor, grouping)
-            for factor in model["reductions"]
+    def search(self, views: Sequence[View], score: float, callers: int) -> list[Detections]:
+        return self._pipeline(views, score, max(self._threads // callers, 1))
+
+
+class OnnxNetworks:
+    """The networks of a model folder. The folder is not needed once they are loaded."""
+
+    def __init__(self, folder: Path, stages: Sequence[str], device: str) -> None:
+        on_cpu = device == "cpu"
+        self.batch_pixels, self.batch_chips = (300_000, 24) if on_cpu else (16_000_000, 1024)
+        self._device, self._maps_path = device, folder / MAPS_NETWORK
+        self._maps_content = self._maps_path.read_bytes()
+        self._maps_by_threads: dict[int, onnxruntime.InferenceSession] = {}
+        self._chips = {
+            name: open_session(folder / STAGE_NETWORKS[name], device, 1) for name in stages
         }
-        anchors = merge_levels(levels, **model["test_cfg"]["merge"])
-        cut = ChipCutter(pixels, chips["size"], chips["context"], self._fill)
+        inputs = [
+            network.get_inputs()[0].name for network in (self._maps(1), *self._chips.values())
+        ]
+        if inputs != ["images"] + ["chips"] * len(stages):
+            raise ValueError(f"its networks take {inputs}")
 
-        def judge(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            aspects = (boxes[:, 2] / boxes[:, 3]).astype(np.float32)
-            return chips_network.run(None, {"chips": cut(boxes), "aspects": aspects})
+    def maps(self, images: np.ndarray, threads: int) -> np.ndarray:
+        return self._maps(threads if self._device == "cpu" else 1).run(None, {"images": images})[0]
 
-        return refine(anchors, in_batches(judge, _CHIPS_AT_ONCE), **refining)
+    def refine(self, stage: str, chips: np.ndarray, aspects: np.ndarray) -> ChipOutputs:
+        return ChipOutputs(*self._chips[stage].run(None, {"chips": chips, "aspects": aspects}))
 
-    def _networks(self, lanes: int) -> list[onnxruntime.InferenceSession]:
-        if lanes not in self._sessions:
-            # A session's own threads help every caller, and each caller is a thread too.
-            threads = self._threads - lanes + 1
-            paths = [self._folder / name for name in (MAPS_NETWORK, CHIPS_NETWORK)]
-            self._sessions[lanes] = [open_session(path, self._device, threads) for path in paths]
-        return self._sessions[lanes]
-
-    def _anchors(
-        self,
-        network: onnxruntime.InferenceSession,
-        pixels: np.ndarray,
-        core: Window,
-        factor: int,
-        grouping: dict,
-    ) -> Detections:
-        """The anchors of one level, in that level's pixels."""
-        halo = _COARSEST_HALO if factor == max(self._model["reductions"]) else _HALO
-        x, y = (max(edge // factor - halo, 0) for edge in core[:2])
-        part = pixels[y * factor : core[3] + halo * factor, x * factor : core[2] + halo * factor]
-        multiple = factor * self._model["data_preprocessor"]["pad_size_divisor"]
-        below, right = (-side % multiple for side in part.shape[:2])
-        if below or right:
-            part = cv2.copyMakeBorder(
-                part, 0, below, 0, right, cv2.BORDER_CONSTANT, None, self._fill
-            )
-        if factor > 1:
-            part = cv2.resize(part, None, None, 1 / factor, 1 / factor, cv2.INTER_AREA)
-        [maps] = network.run(None, {"images": np.ascontiguousarray(part)[None]})
-        anchors = group_votes(maps[0], self._model["rpn_head"]["stride"], **grouping)
-        anchors.boxes[:, :2] += x, y
-        return anchors
+    def _maps(self, threads: int) -> onnxruntime.InferenceSession:
+        """A session's threads are fixed when it opens."""
+        if threads not in self._maps_by_threads:
+            session = open_session(self._maps_path, self._device, threads, self._maps_content)
+            self._maps_by_threads[threads] = session
+        return self._maps_by_threads[threads]
 
 
-def _pruned(test_cfg: dict, score: float) -> tuple[dict, dict]:
-    """The two stages' settings, with no work spent on what will not reach ``score``."""
-    grouping, refining = test_cfg["rpn"], test_cfg["rcnn"]
-    weight = refining["anchor_weight"]
-    hopeless = min(score ** (1 / weight), 0.99) if weight else 0  # even with a perfect chip
-    return (
-        grouping | {"min_score": max(grouping["min_score"], hopeless)},
-        refining | {"min_score": max(refining["min_score"], score / 2)},
-    )
-
-
-def open_session(path: Path, device: str, threads: int) -> onnxruntime.InferenceSession:
+def open_session(
+    path: Path, device: str, threads: int, content: bytes | None = None
+) -> onnxruntime.InferenceSession:
+    """A session for the network at ``path``, whose ``content`` may have been read already."""
+    onnxruntime.disable_telemetry_events()  # in case it was imported before this package
     kind, _, index = device.partition(":")
     if kind not in ("cpu", "cuda") or not (index or "0").isdecimal():
         raise PairSegError(f"the device must be cpu, cuda or cuda:N, not {device!r}")
@@ -125,7 +95,7 @@ def open_session(path: Path, device: str, threads: int) -> onnxruntime.Inference
     options.log_severity_level = 4  # or it prints each error as well as raising it
     # By default it would try every cuDNN algorithm anew for each size of image.
     cuda = {"device_id": int(index or 0), "cudnn_conv_algo_search": "HEURISTIC"}
-    content = path.read_bytes()
+    content = path.read_bytes() if content is None else content
     try:
         session = onnxruntime.InferenceSession(
             content, options, [(provider, cuda if kind == "cuda" else {})]

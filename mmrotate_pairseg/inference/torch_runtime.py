@@ -1,5 +1,6 @@
 """Runs a training checkpoint of any of the plugin's detectors through torch."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,8 @@ from mmdet.structures import DetDataSample
 
 from ..errors import PairSegError
 from ..geometry.detections import Detections
-from ..imagery.scenes import Window, enlargement
+from ..imagery.scenes import enlargement
+from ..pipeline.quad import View
 from ..plugin.arrays import to_detections
 from ..plugin.engine.checkpoints import load_detector
 from ..plugin.models import PairSegQuad
@@ -27,7 +29,7 @@ class TorchRuntime:
             self._model = model.to(device)
         except (RuntimeError, AssertionError) as error:
             raise PairSegError(f"torch cannot use the device {device!r}: {error}") from error
-        self.pixel_size = config.get("pixel_size")
+        self.pixel_size, self.bands = config.get("pixel_size"), config.get("bands")
         self.tiling = WHOLE_SHIPS if isinstance(model, PairSegQuad) else PAPER
         steps = config.test_dataloader.dataset.pipeline
         self._enlarges = any(step.type == "EnlargeSmall" for step in steps)
@@ -40,7 +42,12 @@ class TorchRuntime:
         return min(max(self._fit) / min(max(size), 1024), min(self._fit) / min(*size, 768))
 
     @torch.no_grad()
-    def search(self, pixels: np.ndarray, core: Window, score: float, lanes: int) -> Detections:
+    def search(self, views: Sequence[View], score: float, callers: int) -> list[Detections]:
+        if isinstance(self._model, PairSegQuad):
+            return self._model.pipeline()(views, score)
+        return [self._test_step(view.pixels) for view in views]
+
+    def _test_step(self, pixels: np.ndarray) -> Detections:
         shape = pixels.shape[:2]
         sample = DetDataSample(metainfo=dict(img_shape=shape, ori_shape=shape, scale_factor=(1, 1)))
         batch = dict(inputs=[torch.tensor(pixels).permute(2, 0, 1)], data_samples=[sample])

@@ -1,6 +1,6 @@
 """The edge between mmdet's structures and the NumPy geometry."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -8,7 +8,7 @@ from mmdet.structures.bbox import get_box_tensor
 from mmengine.structures import InstanceData
 from torch import Tensor
 
-from ..geometry.boxes import from_envelopes, normalize
+from ..geometry.boxes import from_envelopes, normalize, rescale
 from ..geometry.detections import Detections
 from ..scoring.matching import Truth
 
@@ -42,3 +42,22 @@ def to_instances(found: Detections, device: torch.device) -> InstanceData:
         scores=torch.as_tensor(found.scores, dtype=torch.float32, device=device),
         labels=torch.as_tensor(found.labels, device=device),
     )
+
+
+def unscaled(instances: InstanceData, scales: tuple[float, float]) -> InstanceData:
+    """Undo a resize. ``RotatedBoxes.rescale_`` would tilt boxes wrongly under unequal scales."""
+    for key in {"bboxes", "priors"}.intersection(instances.keys()):
+        boxes = rescale(boxes_of(instances, key), 1 / scales[0], 1 / scales[1])
+        instances[key] = instances.scores.new_tensor(boxes, dtype=torch.float32)
+    return instances
+
+
+def stack_maps(maps: Sequence[np.ndarray], like: Tensor) -> Tensor:
+    """Samples' (K, h, w) maps as one batch, padded with zeros to the size of ``like``'s.
+
+    The result is (B, K, H, W), or (B, H, W) where K is 1.
+    """
+    batch = np.zeros((len(maps), len(maps[0]), *like.shape[2:]), maps[0].dtype)
+    for padded, own in zip(batch, maps, strict=True):
+        padded[:, : own.shape[1], : own.shape[2]] = own
+    return torch.from_numpy(batch).squeeze(1).to(like.device, non_blocking=True)

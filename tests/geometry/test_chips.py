@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from mmrotate_pairseg.geometry.stages import merge_levels, refine
 from numpy.testing import assert_allclose
 
 from mmrotate_pairseg.geometry.chips import ChipCutter, perturb, steps_to, take_steps
 from mmrotate_pairseg.geometry.detections import Detections
 from mmrotate_pairseg.geometry.parts import label_parts
-from mmrotate_pairseg.geometry.stages import merge_levels, refine
 from mmrotate_pairseg.geometry.warps import warp
 
 

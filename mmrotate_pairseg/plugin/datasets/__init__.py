@@ -1,7 +1,9 @@
 """Data sets and transforms."""
 
+from .collate import collate_crops
 from .crops import ShipCrops
 from .ship_dataset import GeneratedHarbours, ShipDataset
+from .targets import PartTargets, VoteTargets
 from .transforms import EnlargeSmall, GaussianSmooth, LoadShipImage
 
 __all__ = [
@@ -9,6 +11,9 @@ __all__ = [
     "GaussianSmooth",
     "GeneratedHarbours",
     "LoadShipImage",
+    "PartTargets",
     "ShipCrops",
     "ShipDataset",
+    "VoteTargets",
+    "collate_crops",
 ]

@@ -18,17 +18,28 @@ class ImagePool:
     views. Otherwise each small view of a set of large scenes would decode a whole scene.
     """
 
-    def __init__(self, paths: Sequence[Path], gigabytes: float) -> None:
-        self._paths, self._room = paths, gigabytes * 1e9 / _BYTES_PER_PIXEL
+    def __init__(self, gigabytes: float, bands: Sequence[int] | None = None) -> None:
+        self._paths: list[Path] = []
+        self._room, self._bands = gigabytes * 1e9 / _BYTES_PER_PIXEL, bands
         self._held: dict[int, list[np.ndarray]] = {}
         self._debt = 0
+
+    def add(self, paths: Sequence[Path]) -> range:
+        """Returns the numbers by which these images are known from now on."""
+        self._paths += paths
+        return range(len(self._paths) - len(paths), len(self._paths))
+
+    def read(self, image: int) -> np.ndarray:
+        """An image's pixels, which are not kept if they are not held already."""
+        held = self._held.get(image)
+        return held[0] if held else read_image(self._paths[image], self._bands)
 
     def take(self, image: int) -> list[np.ndarray] | None:
         """The image and any halvings appended to it, for one view; or None, to pick another."""
         if image not in self._held:
             if self._debt > 0:
                 return None
-            self._held[image] = [read_image(self._paths[image])]
+            self._held[image] = [self.read(image)]
             self._room -= self._pixels(image)
             while self._room < 0 and len(self._held) > 1:
                 oldest = next(iter(self._held))

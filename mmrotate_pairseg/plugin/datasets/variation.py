@@ -13,7 +13,7 @@ _BOAT_LENGTH = 70  # pixels; shorter ships are also moored in long rows, as in a
 
 
 def vary_look(pixels: np.ndarray, colour: float, rng: np.random.Generator) -> np.ndarray:
-    """Vary the tone, hue, saturation, sharpness and noise of (H, W, 3) uint8 pixels."""
+    """Vary the tone, hue, saturation, sharpness, haze and noise of (H, W, 3) uint8 pixels."""
     saturation = 0 if rng.random() < 0.08 * colour else np.exp(rng.normal(0, 0.35 * colour))
     hue = np.full(3, rng.normal(0, 0.4 * colour) / np.sqrt(3))  # a turn about the grey axis
     grey = np.full((3, 3), 1 / 3)
@@ -29,10 +29,39 @@ def vary_look(pixels: np.ndarray, colour: float, rng: np.random.Generator) -> np
         amount = rng.uniform(0.3, 1.3)
         blurred = cv2.GaussianBlur(pixels, (3, 3), 0)
         pixels = cv2.addWeighted(pixels, 1 + amount, blurred, -amount, 0)
+    if rng.random() < 0.12 * colour:  # haze
+        clear = rng.uniform(0.4, 0.85)
+        pixels = cv2.addWeighted(pixels, clear, pixels, 0, (1 - clear) * rng.uniform(60, 220))
     if rng.random() < 0.15:
         noise, level = rng.integers(0, 256, pixels.shape, np.uint8), rng.uniform(0.02, 0.1)
         pixels = cv2.addWeighted(pixels, 1, noise, level, -128 * level)
+    if rng.random() < 0.1:
+        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 90))]
+        pixels = np.asarray(
+            cv2.imdecode(cv2.imencode(".jpg", pixels, quality)[1], cv2.IMREAD_COLOR)
+        )
     return pixels
+
+
+def coarsen(pixels: np.ndarray, factor: float) -> np.ndarray:
+    """The view as a scene of pixels ``factor`` times the size looks, once enlarged."""
+    if factor <= 1:
+        return pixels
+    small = cv2.resize(pixels, None, None, 1 / factor, 1 / factor, cv2.INTER_AREA)
+    return cv2.resize(small, pixels.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+
+
+def vary_radar(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Vary a SAR view's noise floor, speckle, gain and stretch."""
+    amplitude, (height, width) = pixels[..., 0].astype(np.float32) / 255, pixels.shape[:2]
+    amplitude = np.hypot(amplitude, np.float32(rng.uniform(0, 0.25) * rng.random()))
+    if rng.random() < 0.6:
+        looks, grain = np.exp(rng.uniform(0.3, 3)), rng.uniform(1, 2.5)
+        power = rng.gamma(looks, 1 / looks, (int(height / grain) + 1, int(width / grain) + 1))
+        amplitude *= cv2.resize(np.sqrt(power, dtype=np.float32), (width, height))
+    # An exponent of 2 shows power, and one of 0.5 looks much like decibels.
+    shown = (amplitude * np.exp(rng.normal(0, 0.35))) ** np.exp(rng.uniform(-0.6, 0.6))
+    return cv2.cvtColor((255 * shown).clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2BGR)
 
 
 def moor_copies(

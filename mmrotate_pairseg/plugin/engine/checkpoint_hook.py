@@ -8,7 +8,7 @@ from mmengine.fileio import LocalBackend, register_backend
 from mmengine.hooks import CheckpointHook
 from mmengine.model import is_model_wrapper
 from mmengine.registry import HOOKS
-from mmengine.runner import Runner
+from mmengine.runner import Runner, find_latest_checkpoint
 
 from ...errors import PairSegError
 from ...files import write_atomically
@@ -22,12 +22,13 @@ class AtomicBackend(LocalBackend):
 
 @HOOKS.register_module()
 class SafeCheckpointHook(CheckpointHook):
-    """mmengine's hook, with the same arguments, mended in three ways.
+    """mmengine's hook, with the same arguments, mended in four ways.
 
     It writes atomically, where mmengine overwrites the newest checkpoint in place after each best
     score. It stops a run that has diverged, where mmengine replaces the good checkpoints with NaN.
-    And it refuses to test weights that don't fit, where mmengine warns and scores the random ones
-    that it is left with.
+    It refuses to test weights that don't fit, where mmengine warns and scores the random ones
+    that it is left with. It makes ``--resume`` go on from the run's own last checkpoint, where
+    mmengine would take the config's ``load_from`` for one.
     """
 
     def __init__(self, **kwargs: Any) -> None:
@@ -35,7 +36,12 @@ class SafeCheckpointHook(CheckpointHook):
         self._misfits: list[str] = []
 
     def before_run(self, runner: Runner) -> None:
-        path = Path(runner.cfg.get("load_from") or "")
+        path = Path(runner._load_from or "")
+        if runner._resume and runner._load_from and not _is_within(path, Path(runner.work_dir)):
+            if find_latest_checkpoint(runner.work_dir):
+                runner._load_from = None
+            else:
+                runner._resume = False
         if path.is_file():
             with path.open("rb") as file:
                 if file.read(2) in (b"", b"PK") and not zipfile.is_zipfile(file):
@@ -61,3 +67,7 @@ class SafeCheckpointHook(CheckpointHook):
                 f"{runner.cfg.get('load_from')} is for another model: it lacks"
                 f" {len(self._misfits)} of this config's weights, such as {self._misfits[0]}"
             )
+
+
+def _is_within(path: Path, folder: Path) -> bool:
+    return path.is_file() and path.resolve().is_relative_to(folder.resolve())

@@ -26,6 +26,13 @@ def load_exported(address: str, map_location: Any = None) -> dict:
     return dict(state_dict=safetensors.torch.load_file(folder / WEIGHTS), meta=meta)
 
 
+def load_model_folder(model: str) -> BaseModel:
+    """A shipped or exported model in torch, ready to test."""
+    detector = MODELS.build(dict(Manifest.load(find_model(model)).model, _scope_="mmrotate"))
+    detector.load_state_dict(load_exported(model)["state_dict"])
+    return detector.eval()
+
+
 @CheckpointLoader.register_scheme(prefixes="timm://")
 def load_timm(address: str, map_location: Any = None) -> dict:
     """ImageNet weights by timm's name, for the ``init_cfg`` of mmdet's own backbones."""

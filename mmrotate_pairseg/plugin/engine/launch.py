@@ -4,19 +4,9 @@ import argparse
 import os
 from pathlib import Path
 
-import torch
 from mmengine import Config, DictAction
-from mmengine.model import MMDistributedDataParallel
-from mmengine.registry import MODEL_WRAPPERS
-from mmengine.runner import Runner
 
-
-@MODEL_WRAPPERS.register_module()
-class CpuDistributedDataParallel(MMDistributedDataParallel):
-    """mmengine gives every wrapper a GPU's index, which torch refuses for a model on the CPU."""
-
-    def __init__(self, module: torch.nn.Module, device_ids: object) -> None:
-        super().__init__(module, broadcast_buffers=False)
+from .runner import ShipRunner
 
 
 def build_parser(description: str) -> argparse.ArgumentParser:
@@ -38,15 +28,6 @@ def load_config(args: argparse.Namespace) -> Config:
     return config
 
 
-def feed_gpu(config: Config, cores: int) -> None:
-    """The recipes load data in the training process, as suits a CPU but starves a GPU."""
-    if torch.cuda.is_available():
-        config.train_dataloader.update(num_workers=min(cores, 8), persistent_workers=True)
-
-
-def build_runner(config: Config) -> Runner:
-    """mmengine's runner, which this also lets run several ranks on CPUs."""
-    if config.get("launcher") == "pytorch" and not torch.cuda.is_available():
-        torch.distributed.init_process_group("gloo")
-        config.model_wrapper_cfg = dict(type="CpuDistributedDataParallel")
-    return Runner.from_cfg(config)
+def build_runner(config: Config) -> ShipRunner:
+    """Whether or not the config names a ``runner_type``."""
+    return ShipRunner.from_cfg(config)

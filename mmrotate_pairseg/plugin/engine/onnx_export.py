@@ -1,4 +1,4 @@
-"""Quad's two networks as ONNX graphs that take uint8 BGR pixels, and its weights as safetensors."""
+"""Quad's networks as ONNX graphs that take uint8 BGR pixels, and its weights as safetensors."""
 
 import copy
 import inspect
@@ -13,8 +13,8 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-from ...model_folder import CHIPS_NETWORK, MAPS_NETWORK, WEIGHTS
-from ..models import PairSegQuad
+from ...model_folder import MAPS_NETWORK, STAGE_NETWORKS, WEIGHTS
+from ..models import ChipRoIHead, PairSegQuad
 
 
 class _Maps(nn.Module):
@@ -26,29 +26,30 @@ class _Maps(nn.Module):
         return self.model.neck(self.model.backbone(_centred(images, self.model)))[-1]
 
 
-class _Chips(_Maps):
-    def forward(self, chips: Tensor, aspects: Tensor) -> Tensor:  # type: ignore[override]
-        return self.model.roi_head.bbox_head(_centred(chips, self.model), aspects)
+class _Chips(nn.Module):
+    def __init__(self, model: PairSegQuad, head: ChipRoIHead) -> None:
+        super().__init__()
+        self.model, self.head = model, head
+
+    def forward(self, chips: Tensor, aspects: Tensor) -> tuple[Tensor, ...]:
+        return self.head.bbox_head(_centred(chips, self.model), aspects)
 
 
 def export_files(model: PairSegQuad) -> dict[str, bytes]:
     """The binary files of a model folder. Filters are stored in 16 bits and computed in 32."""
-    width, height = model.roi_head.bbox_roi_extractor.size
-    images, chips = (
-        torch.zeros(2, *shape, 3, dtype=torch.uint8) for shape in ((64, 96), (height, width))
-    )
     weights = {
         name: (tensor.half() if tensor.ndim > 1 else tensor).contiguous()
         for name, tensor in model.state_dict().items()
     }
     model = _folded(model)
-    return {
-        MAPS_NETWORK: _graph(_Maps(model), {"images": images}, ["maps"], (0, 1, 2)),
-        CHIPS_NETWORK: _graph(
-            _Chips(model), {"chips": chips, "aspects": torch.ones(2)}, ["logits", "steps"], (0,)
-        ),
-        WEIGHTS: safetensors.torch.save(weights),
-    }
+    images = torch.zeros(2, 64, 96, 3, dtype=torch.uint8)
+    files = {MAPS_NETWORK: _graph(_Maps(model), {"images": images}, ["maps"], (0, 1, 2))}
+    for stage, head in model.chip_heads().items():
+        width, height = head.bbox_roi_extractor.layout.full_size
+        inputs = dict(chips=images.new_zeros(2, height, width, 3), aspects=torch.ones(2))
+        outputs = ["logits", "deltas", *(["quality"] if head.bbox_head.with_quality else [])]
+        files[STAGE_NETWORKS[stage]] = _graph(_Chips(model, head), inputs, outputs, (0,))
+    return files | {WEIGHTS: safetensors.torch.save(weights)}
 
 
 def _centred(pixels: Tensor, model: PairSegQuad) -> Tensor:
@@ -59,7 +60,7 @@ def _centred(pixels: Tensor, model: PairSegQuad) -> Tensor:
 def _folded(model: PairSegQuad) -> PairSegQuad:
     """A copy whose first filters take BGR and divide by the deviation, saving two passes."""
     model = copy.deepcopy(model)
-    for backbone in (model.backbone, model.roi_head.bbox_head.backbone):
+    for backbone in (model.backbone, *(h.bbox_head.backbone for h in model.chip_heads().values())):
         first = next(layer for layer in backbone.modules() if isinstance(layer, nn.Conv2d))
         first.weight.data = (first.weight.data / model.data_preprocessor.std).flip(1)
     return model

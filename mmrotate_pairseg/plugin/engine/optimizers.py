@@ -26,7 +26,15 @@ class MuonAdamW(FusedAdamW):
     Muon (Jordan et al., 2024) steps along the orthogonalised momentum. The step is scaled to
     the size of a typical AdamW step, so that one learning rate serves both. A group with
     ``muon=False`` is left to AdamW: orthogonalising a wide layer can cost more than the step.
+    With ``bfloat16`` it is done in that precision, which is enough, and quicker where it is native.
     """
+
+    def __init__(self, params: Any, bfloat16: bool = False, **kwargs: Any) -> None:
+        super().__init__(params, **kwargs)
+        self._precision = torch.bfloat16 if bfloat16 else torch.float32
+        # A fused optimiser claims to unscale gradients and skip overflowed steps by itself. Muon's
+        # part does neither, so GradScaler must.
+        self._step_supports_amp_scaling = False
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
@@ -41,7 +49,8 @@ class MuonAdamW(FusedAdamW):
                 if not state:
                     state.update(step=torch.tensor(0.0), exp_avg=torch.zeros_like(weight))
                 average = state["exp_avg"].lerp_(weight.grad, 1 - momentum)
-                update = _orthogonalize(weight.grad.lerp(average, momentum).flatten(1))
+                direction = weight.grad.lerp(average, momentum).flatten(1)
+                update = _orthogonalize(direction.to(self._precision))
                 size = 0.2 * max(update.shape) ** 0.5
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.sub_(update.reshape(weight.shape), alpha=group["lr"] * size)

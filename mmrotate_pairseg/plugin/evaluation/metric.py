@@ -12,7 +12,7 @@ from ...geometry.boxes import envelopes, from_envelopes
 from ...geometry.detections import Detections
 from ...geometry.overlaps import best_match, paired_iou
 from ...scoring.matching import Matches, Truth
-from ...scoring.precision import mean, summarize
+from ...scoring.precision import IOU_THRESHOLDS, curve, mean, summarize
 from ..arrays import boxes_of, to_detections, to_truth
 
 
@@ -23,6 +23,7 @@ class ShipMetric(BaseMetric):
     Predictions and ground truth are both in the original image's pixels: as everywhere in
     mmdet, a test pipeline loads the annotations after it resizes the image. A detector of
     horizontal boxes is also scored against the ships' envelopes, under ``horizontal_`` names.
+    Where there are several classes, each that has ships gets ``CLASS/AP50`` and ``CLASS/AP50_95``.
     """
 
     default_prefix = "ship"
@@ -45,6 +46,11 @@ class ShipMetric(BaseMetric):
         matches = Matches([r["truth"] for r in results], [r["found"] for r in results])
         figures = summarize(matches)
         figures["box_iou"] = mean(matches.best_ious()[~matches.truth.difficult])
+        classes = (self.dataset_meta or {}).get("classes", ())
+        for label in np.unique(matches.truth.labels) if len(classes) > 1 else ():
+            aps = [curve(matches, iou, label).all_point_ap() for iou in IOU_THRESHOLDS]
+            figures[f"{classes[label]}/AP50"] = aps[0]
+            figures[f"{classes[label]}/AP50_95"] = mean(np.array(aps))
         if "envelopes" in results[0]:
             level = Matches([r["envelopes"] for r in results], [r["found"] for r in results])
             figures |= {f"horizontal_{k}": v for k, v in summarize(level).items() if "AP" in k}

@@ -79,3 +79,7 @@ class VoteHead(nn.Conv2d):
         prior = torch.zeros(votes.CHANNELS)
         prior[votes.CENTRE], prior[votes.SHIP] = -4, -3  # ships are rare
         self.bias = nn.Parameter(prior)
+
+    def forward(self, features: Tensor) -> Tensor:
+        with torch.autocast(features.device.type, enabled=False):  # 16 bits blur the votes
+            return super().forward(features.float())

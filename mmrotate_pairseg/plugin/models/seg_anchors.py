@@ -13,11 +13,11 @@ from mmrotate.registry import MODELS
 from mmrotate.structures import RotatedBoxes
 from torch import Tensor
 
-from ...geometry.chips import perturb
+from ...geometry.deltas import perturb
 from ...geometry.detections import Detections
 from ...geometry.pairing import DIAGONALS, jitter, pair_parts
-from ...geometry.parts import label_parts
 from ..arrays import boxes_of, to_array, to_instances
+from ..datasets.targets import PartTargets
 
 
 @MODELS.register_module()
@@ -33,8 +33,6 @@ class SegAnchorGenerator(BaseModule):
             and the ``num_anchors`` that jitters fill up to.
         train_cfg: the first two of those; ``gt_copies`` of up to ``max_regions`` ships,
             perturbed by ``gt_jitter``, and ``random_anchors`` join the anchors.
-
-    Labels come from real shapes where the samples have ``masks``, and else from the boxes.
     """
 
     def __init__(
@@ -61,11 +59,9 @@ class SegAnchorGenerator(BaseModule):
         parts = [part for diagonal in self.diagonals for part in DIAGONALS[diagonal]]
         losses, proposals = [], []
         for logits, sample in zip(_unpadded(x[-1], samples), samples, strict=True):
-            ships, shape = sample.gt_instances, (logits.shape[1], logits.shape[2])
-            masks = ships.masks.to_ndarray() if "masks" in ships else None
-            labels = label_parts(boxes_of(ships), shape, masks=masks)[1]
-            targets = torch.from_numpy(labels == np.reshape(parts, (-1, 1, 1))).to(logits.device)
-            losses.append(balanced_cross_entropy(logits[parts].float(), targets).sum())
+            labels = torch.from_numpy(PartTargets().of(sample).parts).to(logits.device)
+            targets = torch.cat([labels == part + 1 for part in parts])
+            losses.append(balanced_cross_entropy(logits[parts].float(), targets, labels >= 0).sum())
             anchors = self._anchors(logits, self.train_cfg)
             proposals.append(_rotated(Detections.join([anchors, self._extras(sample)]), logits))
         return {"loss_parts": self.loss_weight * torch.stack(losses).mean()}, proposals
@@ -95,16 +91,21 @@ class SegAnchorGenerator(BaseModule):
         low, high = (0, 0, side / 10, side / 50, -1.57), (width, height, side / 2, side / 10, 1.57)
         strays = np.random.uniform(low, high, (settings["random_anchors"], 5))
         ships = np.random.permutation(boxes_of(sample.gt_instances))[: settings["max_regions"]]
-        boxes = np.vstack([perturb(ships, settings["gt_copies"], settings["gt_jitter"]), strays])
+        boxes = np.vstack(
+            [perturb(ships.repeat(settings["gt_copies"], axis=0), settings["gt_jitter"]), strays]
+        )
         return Detections.unlabelled(boxes, np.ones(len(boxes)))
 
 
-def balanced_cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
-    """The paper's equation 2 per pixel, for each of K (H, W) logit maps and boolean targets."""
+def balanced_cross_entropy(logits: Tensor, targets: Tensor, counted: Tensor) -> Tensor:
+    """The paper's equation 2 per pixel, for each of K (H, W) logit maps and boolean targets.
+
+    Pixels that are not ``counted``, a (1, H, W) mask, teach nothing.
+    """
     positives = targets.sum(dim=(1, 2), keepdim=True)
-    ratio = (targets[0].numel() - positives) / positives.clamp(min=1)
+    ratio = (counted.sum() - positives) / positives.clamp(min=1)
     entropy = F.binary_cross_entropy_with_logits(logits, targets.float(), reduction="none")
-    return (entropy * torch.where(targets, ratio, 1)).mean(dim=(1, 2))
+    return (entropy * torch.where(targets, ratio, counted)).mean(dim=(1, 2))
 
 
 def _unpadded(maps: Tensor, samples: SampleList) -> list[Tensor]:

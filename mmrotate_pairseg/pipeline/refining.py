@@ -1,0 +1,140 @@
+"""The chip stages: they score and move the anchors of several images, in shared batches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..geometry.chips import ChipCutter, ChipLayout
+from ..geometry.deltas import apply_deltas
+from ..geometry.detections import Detections
+from ..geometry.overlaps import suppress
+from ..geometry.votes import sigmoid
+from .networks import ChipOutputs, Networks, spread
+
+STAGES = {"screen": "screen_head", "rcnn": "roi_head"}
+"""In order: each stage's name in ``test_cfg`` and ``train_cfg``, and its head's in the model."""
+
+_MIN_BATCH = 3  # chips; fewer are not worth another thread
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A chip stage, with the settings that it has in ``test_cfg``.
+
+    Attributes:
+        rounds: how often it moves each box.
+        anchor_weight: its score is a geometric mean, in which the score that a box came with has
+            this weight, and the stage's own the rest.
+        min_score, max_iou: after each round, weaker boxes and doubles are dropped.
+        min_length: shorter boxes, in pixels, pass the stage by.
+        quality_weight: the exponent of the box's predicted quality in the final score. Keep it
+            small: enough to rank exact boxes first, but not to push small boats under a threshold.
+        keep_labels: whether boxes keep the classes that they came with.
+    """
+
+    name: str
+    layout: ChipLayout
+    rounds: int
+    anchor_weight: float
+    min_score: float
+    max_iou: float
+    min_length: float = 0
+    quality_weight: float = 0
+    keep_labels: bool = False
+
+
+def stages_of(model: dict) -> list[Stage]:
+    """The chip stages in the ``model`` section of a config."""
+    stages = []
+    for name, head in STAGES.items():
+        if model.get(head):
+            layout = {k: v for k, v in model[head]["bbox_roi_extractor"].items() if k != "type"}
+            stages.append(Stage(name, ChipLayout(**layout), **model["test_cfg"][name]))
+    return stages
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidates:
+    """The boxes of all images.
+
+    ``entry_scores`` are those with which they entered the current stage, and ``bonus`` is their
+    quality's factor in the final score.
+    """
+
+    images: np.ndarray
+    boxes: np.ndarray
+    labels: np.ndarray
+    scores: np.ndarray
+    entry_scores: np.ndarray
+    bonus: np.ndarray
+
+    def select(self, rows: np.ndarray) -> "_Candidates":
+        return _Candidates(**{name: values[rows] for name, values in vars(self).items()})
+
+
+class Refiner:
+    """Runs ``stages`` in turn. ``fill`` is the BGR colour of a chip beyond its image's edge."""
+
+    def __init__(self, stages: Sequence[Stage], networks: Networks, fill: Sequence[int]) -> None:
+        self._stages, self._networks, self._fill = stages, networks, fill
+
+    def hopeless_below(self, score: float) -> float:
+        """The anchor score under which even perfect chips leave a box short of ``score``."""
+        weight = np.prod([stage.anchor_weight for stage in self._stages if stage.rounds])
+        return min(score ** (1 / weight), 0.99) if weight else 0
+
+    def __call__(
+        self,
+        images: Sequence[np.ndarray],
+        anchors: Sequence[Detections],
+        score: float = 0,
+        threads: int = 1,
+    ) -> list[Detections]:
+        """Each image's ships, best first. No work is spent on what is far under ``score``."""
+        cutters = [ChipCutter(image, self._fill) for image in images]
+        joined = Detections.join(anchors)
+        owners = np.repeat(np.arange(len(images)), [len(own) for own in anchors])
+        found = _Candidates(
+            owners, joined.boxes, joined.labels, joined.scores, joined.scores, np.ones(len(joined))
+        )
+        for stage in self._stages:
+            found = replace(found, entry_scores=found.scores.copy())
+            for _ in range(stage.rounds):
+                rows = np.flatnonzero(found.boxes[:, 2] >= stage.min_length)
+                if not len(rows):
+                    break
+                outputs = self._run(stage, cutters, found.select(rows), threads)
+                _update(found, rows, outputs, stage)
+                found = found.select(found.scores >= max(stage.min_score, score / 2))
+                ranks = found.scores * found.bonus
+                found = found.select(suppress(found.boxes, ranks, stage.max_iou, 1, found.images))
+        ships = Detections(found.boxes, found.scores * found.bonus, found.labels)
+        return [ships[found.images == image] for image in range(len(images))]
+
+    def _run(
+        self, stage: Stage, cutters: Sequence[ChipCutter], found: _Candidates, threads: int
+    ) -> ChipOutputs:
+        def run_batch(rows: np.ndarray) -> ChipOutputs:
+            boxes, images = found.boxes[rows], found.images[rows]
+            chips = np.empty((len(rows), *stage.layout.full_size[::-1], 3), np.uint8)
+            for image in set(images.tolist()):
+                chips[images == image] = cutters[image](boxes[images == image], stage.layout)
+            aspects = (boxes[:, 2] / boxes[:, 3]).astype(np.float32)
+            return self._networks.refine(stage.name, chips, aspects)
+
+        count = len(found.boxes)
+        batches = max(-(-count // self._networks.batch_chips), min(threads, count // _MIN_BATCH), 1)
+        results = spread(run_batch, np.array_split(np.arange(count), batches), threads)
+        columns = zip(*results, strict=True)
+        return ChipOutputs(*(np.concatenate(parts) for parts in columns if parts[0] is not None))
+
+
+def _update(found: _Candidates, rows: np.ndarray, outputs: ChipOutputs, stage: Stage) -> None:
+    own_scores = sigmoid(outputs.logits.max(axis=1)) ** (1 - stage.anchor_weight)
+    found.scores[rows] = found.entry_scores[rows] ** stage.anchor_weight * own_scores
+    found.boxes[rows] = apply_deltas(found.boxes[rows], outputs.deltas)
+    if not stage.keep_labels:
+        found.labels[rows] = outputs.logits.argmax(axis=1)
+    if outputs.quality is not None:
+        found.bonus[rows] = sigmoid(outputs.quality) ** stage.quality_weight

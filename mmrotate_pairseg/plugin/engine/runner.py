@@ -1,0 +1,62 @@
+"""mmengine's runner, fitted to the machine. Configs ask for it through ``runner_type``."""
+
+import torch
+from mmengine import Config
+from mmengine.model import MMDistributedDataParallel, is_model_wrapper
+from mmengine.registry import MODEL_WRAPPERS, RUNNERS
+from mmengine.runner import Runner
+
+from ...cores import cores
+from ...errors import PairSegError
+
+_MAX_WORKERS = 8
+
+
+@MODEL_WRAPPERS.register_module()
+class CpuDistributedDataParallel(MMDistributedDataParallel):
+    """mmengine gives every wrapper a GPU's index, which torch refuses for a model on the CPU."""
+
+    def __init__(self, module: torch.nn.Module, device_ids: object) -> None:
+        super().__init__(module, broadcast_buffers=False)
+
+
+@RUNNERS.register_module()
+class ShipRunner(Runner):
+    """Feeds a GPU, runs several ranks on CPUs, and refuses data whose classes the model lacks."""
+
+    @classmethod
+    def from_cfg(cls, cfg: Config) -> "ShipRunner":
+        if torch.cuda.is_available():
+            feed_gpu(cfg, cores() // torch.cuda.device_count())
+        elif cfg.get("launcher") == "pytorch":
+            torch.distributed.init_process_group("gloo")
+            cfg.model_wrapper_cfg = dict(type="CpuDistributedDataParallel")
+        return super().from_cfg(cfg)
+
+    def train(self) -> torch.nn.Module:
+        self._check_classes(self.train_dataloader.dataset)
+        return super().train()
+
+    def test(self) -> dict:
+        self._check_classes(self.test_dataloader.dataset)
+        return super().test()
+
+    def _check_classes(self, dataset: torch.utils.data.Dataset) -> None:
+        classes = getattr(dataset, "metainfo", {}).get("classes")
+        model = self.model.module if is_model_wrapper(self.model) else self.model
+        for name, module in model.named_modules():
+            count = getattr(module, "num_classes", None)
+            if classes and name.endswith("bbox_head") and count not in (None, len(classes)):
+                raise PairSegError(
+                    f"model.{name}.num_classes is {count}, but the data has {len(classes)}:"
+                    f" {', '.join(classes)}. Change num_classes, or give the dataset `classes` to"
+                    " keep or a name to `merge` them under"
+                )
+
+
+def feed_gpu(config: Config, cores: int) -> None:
+    """A training loader with no workers suits a CPU, and starves a GPU."""
+    if loader := config.get("train_dataloader"):
+        loader.setdefault("pin_memory", True)
+        if not loader.get("num_workers"):
+            loader.update(num_workers=min(max(cores, 1), _MAX_WORKERS), persistent_workers=True)
