@@ -7,8 +7,8 @@ import zipfile
 import cv2
 
 # Each part of the package may import only those that come before it.
-LAYERS = """errors cores files stack model_folder geometry imagery pipeline labels scoring reports plugin
-    inference cli"""
+LAYERS = """errors cores files stack model_folder geometry imagery pipeline labels scoring
+    reports plugin inference cli"""
 
 
 def test_imports_point_one_way(checkout):

@@ -72,7 +72,7 @@ class ShipDetector:
         self._model = model if isinstance(model, str) else Path(model)
         self._searcher = Searcher(self._model, device, threads, TILINGS[tiling] if tiling else None)
         self.scale, self.bands, self.radiometry = scale, bands, radiometry
-        self.classes, self.lanes = self._searcher.classes, self._searcher.lanes
+        self.classes, self.workers = self._searcher.classes, self._searcher.workers
         self.score = self._searcher.score if score is None else score
 
     @overload
@@ -110,7 +110,7 @@ class ShipDetector:
         """The ships of each open scene.
 
         ``progress`` may wrap the list of windows, as tqdm does. If several threads search at
-        once, up to ``lanes`` of them, ``callers`` says how many share the cores.
+        once, up to ``workers`` of them, ``callers`` says how many share the cores.
         """
         score = self.score if score is None else score
         parts = [LimitedScene(scene, self._limits) for scene in scenes]

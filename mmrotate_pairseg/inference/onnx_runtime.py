@@ -16,7 +16,7 @@ from ..pipeline.quad import QuadPipeline, View
 from ..pipeline.refining import stages_of
 from .tiling import WHOLE_SHIPS
 
-_MAX_LANES = 8
+_MAX_WORKERS = 8
 
 
 class OnnxRuntime:
@@ -27,7 +27,7 @@ class OnnxRuntime:
         self.classes, self.score = tuple(manifest.classes), manifest.score
         self.pixel_size, self.bands = manifest.pixel_size, manifest.bands
         self._threads = threads or cores()
-        self.lanes = min(self._threads, _MAX_LANES)
+        self.workers = min(self._threads, _MAX_WORKERS)
         try:
             stages = [stage.name for stage in stages_of(manifest.model)]
             self._pipeline = QuadPipeline(manifest.model, OnnxNetworks(folder, stages, device))

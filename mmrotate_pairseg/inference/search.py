@@ -26,7 +26,7 @@ _MAX_BATCHES_AT_ONCE = 2  # which bounds the memory
 class Runtime(Protocol):
     """A loaded model; ``score``, ``pixel_size``, ``bands`` and ``tiling`` are its defaults.
 
-    ``lanes`` is how many searches it can usefully run at once.
+    ``workers`` is how many searches it can usefully run at once.
     """
 
     classes: tuple[str, ...]
@@ -34,7 +34,7 @@ class Runtime(Protocol):
     pixel_size: list[float] | None
     bands: list[int] | None
     tiling: Tiling
-    lanes: int
+    workers: int
 
     def plain_scale(self, size: tuple[int, int]) -> float:
         """The scale for an image whose ground resolution is unknown."""
@@ -44,7 +44,7 @@ class Runtime(Protocol):
 
 
 class Searcher:
-    """``classes``, ``score`` and ``bands`` are the model's; ``lanes`` threads can call it at once."""
+    """``classes``, ``score`` and ``bands`` are the model's; ``workers`` threads can call it at once."""
 
     def __init__(
         self, model: str | Path, device: str, threads: int | None, tiling: Tiling | None
@@ -52,7 +52,7 @@ class Searcher:
         self._runtime = _load(model, device, threads)
         self._tiling = tiling or self._runtime.tiling
         self.classes, self.score = self._runtime.classes, self._runtime.score
-        self.bands, self.lanes = self._runtime.bands, self._runtime.lanes
+        self.bands, self.workers = self._runtime.bands, self._runtime.workers
 
     def find(
         self,
@@ -70,8 +70,8 @@ class Searcher:
 
         plans = [self._looks(scene, scale) for scene in scenes]
         looks = [look for plan in plans for look in plan]
-        lanes = 1 if callers > 1 else min(self.lanes, _MAX_BATCHES_AT_ONCE)
-        found = iter(search_windows(looks, self._tiling, search, lanes, progress))
+        workers = 1 if callers > 1 else min(self.workers, _MAX_BATCHES_AT_ONCE)
+        found = iter(search_windows(looks, self._tiling, search, workers, progress))
         results = []
         for plan in plans:
             ships = next(found)

@@ -13,7 +13,7 @@ from ..geometry.overlaps import suppress
 from ..geometry.spans import Span, spans
 from ..imagery.scenes import Scene
 from ..pipeline.quad import View
-from .lanes import map_in_lanes
+from .parallel import map_in_threads
 
 Search = Callable[[Sequence[View]], list[Detections]]
 """Gives the ships of each view's core; it may return ships from the rest of the view too."""
@@ -88,11 +88,15 @@ TILINGS = {"whole-ships": WHOLE_SHIPS, "paper": PAPER}
 
 
 def search_windows(
-    looks: Sequence[Look], tiling: Tiling, search: Search, lanes: int = 1, progress: Progress = iter
+    looks: Sequence[Look],
+    tiling: Tiling,
+    search: Search,
+    workers: int = 1,
+    progress: Progress = iter,
 ) -> list[Detections]:
     """All the ships of each look, in its scene's own pixels, best first.
 
-    With several ``lanes``, that many batches are searched while this thread reads the next.
+    With several ``workers``, that many batches are searched while this thread reads the next.
     """
     windows = []
     for number, look in enumerate(looks):
@@ -108,7 +112,7 @@ def search_windows(
 
     by_look: list[list[_Owned]] = [[] for _ in looks]
     batches = _read_batches(looks, progress(windows))  # here, since GDAL's files cannot be shared
-    for results in map_in_lanes(search_batch, batches, min(lanes, len(windows))):
+    for results in map_in_threads(search_batch, batches, min(workers, len(windows))):
         for owned in results:
             by_look[owned.look].append(owned)
     return [_joined(parts) for parts in by_look]

@@ -19,7 +19,7 @@ from .tiling import PAPER, WHOLE_SHIPS
 
 class TorchRuntime:
     score = 0.5  # a checkpoint records no threshold
-    lanes = 1
+    workers = 1
 
     def __init__(self, checkpoint: Path, device: str, threads: int | None) -> None:
         if threads:

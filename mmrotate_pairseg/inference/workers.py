@@ -20,8 +20,8 @@ from ..imagery.scenes import Scene
 from ..imagery.sources import Source, public_name
 from .decisions import Search
 from .detector import GROUP_SIZE, SMALL_PIXELS, ShipDetector
-from .lanes import map_in_lanes
 from .outputs import FORMATS, PICTURE_ENDING
+from .parallel import map_in_threads
 from .ships import Ships
 
 _PICTURE_SIDE = 4096
@@ -85,10 +85,10 @@ def run_here(job: Job, tasks: Sequence[Task]) -> Iterator[Outcome]:
     """Small images in groups, side by side; large ones in turn, so that memory stays bounded."""
     for small, neighbours in groupby(tasks, _is_small) if len(tasks) > 1 else [(False, tasks)]:
         run = list(neighbours)
-        lanes = min(load_detector(job).lanes, len(run)) if small else 1
-        size = min(GROUP_SIZE, math.ceil(len(run) / lanes)) if small else 1
+        workers = min(load_detector(job).workers, len(run)) if small else 1
+        size = min(GROUP_SIZE, math.ceil(len(run) / workers)) if small else 1
         groups = [run[start : start + size] for start in range(0, len(run), size)]
-        for outcomes in map_in_lanes(partial(process, job, callers=lanes), groups, lanes):
+        for outcomes in map_in_threads(partial(process, job, callers=workers), groups, workers):
             yield from outcomes
 
 

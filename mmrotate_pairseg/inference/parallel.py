@@ -13,18 +13,18 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def map_in_lanes(
-    work: Callable[[Item], Result], items: Iterable[Item], lanes: int
+def map_in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int
 ) -> Iterator[Result]:
     """Like ``map``, in threads. Unlike ``Executor.map``, it draws items only as it needs them."""
-    if lanes == 1:
+    if workers == 1:
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(lanes) as pool:
+    with ThreadPoolExecutor(workers) as pool:
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(work, item))
-            if len(running) > lanes:
+            if len(running) > workers:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
