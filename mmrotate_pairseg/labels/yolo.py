@@ -16,6 +16,7 @@ from .text_rows import Row
 from .yolo_config import YoloConfig
 
 FORMAT = "YOLO"
+_MAX_MISFIT = 0.1  # YOLO has true rectangles, where DOTA has any four corners
 
 
 def in_fractions(fields: list[str]) -> bool:
@@ -41,7 +42,7 @@ def class_comes_first(path: Path, rows: list[Row]) -> bool:
     if not may_be_first.all() or not may_be_last.all():
         return bool(may_be_first.all())
     first, last = _misfit(table[:, 1:]), _misfit(table[:, :8])
-    if 2 * min(first, last) >= max(first, last):
+    if 2 * min(first, last) >= max(first, last) or _MAX_MISFIT < first < last:
         raise PairSegError(
             f"{path}: the rows are all numbers, and the class could be the first or the ninth;"
             " put the class's name after the eight coordinates"

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import cv2
@@ -52,3 +53,26 @@ def test_check_finds_twins_slivers_and_broken_lines(pairseg, root, tmp_path):
     assert status == 1
     for expected in ("h0 (train), h3 (val)", "1 boxes of h1 have no area", "h2.txt:2"):
         assert expected in printed
+
+
+def test_a_sheet_that_is_no_picture_is_refused_at_once(pairseg, root):
+    status, printed = pairseg("data", "check", root, "--sheet", "s.pdf")
+    assert (status, printed.count("\n"), ".jpg or .png" in printed) == (1, 1, True)
+
+
+@pytest.mark.parametrize("target", ["dota", "yolo", "coco", "labelme"])
+def test_conversion_keeps_places_and_scores_and_warns_of_another_size(pairseg, tmp_path, target):
+    (data := tmp_path / "data").mkdir()
+    cv2.imwrite(str(data / "a.png"), np.zeros((60, 90), np.uint8))
+    sides = {"a.pgw": "1\n0\n0\n-1\n5\n5\n", "a.png.aux.xml": "<PAMDataset/>"}
+    shape = dict(label="ship", shape_type="rectangle", points=[[5, 5], [50, 15]], score=0.4)
+    labels = json.dumps(dict(shapes=[shape], imageWidth=180, imageHeight=120))
+    for name, text in (sides | {"a.json": labels}).items():
+        (data / name).write_text(text)
+    assert (
+        "made for (180, 120)" in pairseg("data", "convert", data, "--to", target, "--out", "out")[1]
+    )
+    assert {name: (tmp_path / "out/images" / name).read_text() for name in sides} == sides
+    scored = tmp_path / ("out/with_scores" if target in ("dota", "yolo") else "out")
+    assert read_labels(scored, scored=True).records[0].shapes[0].score == 0.4
+    assert len(read_labels(tmp_path / "out").records) == 1

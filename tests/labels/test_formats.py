@@ -45,6 +45,19 @@ def coco(**annotation):
     )
 
 
+def cvat(body):
+    return (
+        f'<annotations><image name="a.png" width="200" height="120">\n{body}</image></annotations>'
+    )
+
+
+def studio(*values):
+    size = dict(original_width=200, original_height=120)
+    results = [dict(id="r", value=value, **size) for value in values]
+    data = dict(image="/data/upload/1/8a2f3c1d-a.png")
+    return json.dumps([dict(data=data, annotations=[dict(result=results)])])
+
+
 NUMBERED = tags("x1 y1 x2 y2 x3 y3 x4 y4", FLAT)
 NAMED = " ".join(
     f"{a}_{c}" for c in ("left_top", "right_top", "right_bottom", "left_bottom") for a in "xy"
@@ -52,7 +65,43 @@ NAMED = " ".join(
 POINTS = "".join(f"<pt>{tags('x y', corner)}</pt>" for corner in CORNERS)
 HRSC = tags("Class_ID mbox_cx mbox_cy mbox_w mbox_h mbox_ang", [100000013, *BOX])
 UPRIGHT = tags("xmin ymin xmax ymax", [77, 41, 123, 79])
+LEVEL = f"<bndbox>{tags('xmin ymin xmax ymax', [75, 55, 125, 65])}</bndbox>"
+HULL = [91, 47, 99, 53, 107, 59, 115, 65, *FLAT]
+PERCENT = dict(x=41.5, y=41 / 1.2, width=25, height=10 / 1.2, rotation=36.87)
 SAMPLES = {
+    "rsdd.xml": voc(
+        f"<robndbox>{tags('cx cy h w angle', BOX)}</robndbox>", "<polarization>HH</polarization>"
+    ),
+    "outline.xml": voc(
+        f"<polygon>{tags(' '.join(f'x{k} y{k}' for k in range(1, 9)), HULL)}</polygon>"
+    ),
+    "cvat_voc.xml": voc(
+        f"{LEVEL}<attributes><attribute>{tags('name value', ['rotation', 36.87])}</attribute>"
+        "</attributes>"
+    ),
+    "fair1m.xml": "<annotation><objects><object><possibleresult><name>ship</name></possibleresult>"
+    f"<points>{''.join(f'<point>{x},{y}</point>' for x, y in CORNERS)}</points>"
+    "</object></objects></annotation>",
+    "cvat_box.xml": cvat(
+        '<box label="ship" xtl="75" ytl="55" xbr="125" ybr="65" rotation="36.87"/>'
+    ),
+    "cvat_polygon.xml": cvat('<polygon label="ship" points="83,41;123,71;117,79;77,49"/>'),
+    "studio_box.json": studio(PERCENT | dict(rectanglelabels=["ship"])),
+    "studio_polygon.json": studio(
+        dict(points=(np.array(CORNERS) / (2, 1.2)).tolist()), dict(labels=["ship"])
+    ),
+    "studio_min.json": json.dumps(
+        [
+            dict(
+                image="/data/local-files/?d=old%2Fa.png",
+                annotation_id=1,
+                label=[
+                    PERCENT
+                    | dict(rectanglelabels=["ship"], original_width=200, original_height=120)
+                ],
+            )
+        ]
+    ),
     "dota.txt": f"imagesource:GoogleEarth\ngsd:null\n{LINE} ship 0\n",
     "yolo.txt": "0 " + " ".join(map(str, (np.array(CORNERS) / (200, 120)).ravel())) + "\n",
     "hrsc.xml": tags("HRSC_Image", [tags("HRSC_Objects", [tags("HRSC_Object", [HRSC])])]),
@@ -124,6 +173,18 @@ def test_damaged_files_read_or_give_a_message_naming_them(read, name):
         ("xml", voc("<robndbox><cx>1</cx></robndbox>"), r"a\.xml:2: 'cy' is missing"),
         ("xml", "<annotation>\n<object>\n</annotation>", r"a\.xml:3"),
         ("json", '{"shapes":\n[,]}', r"a\.json:2"),
+        ("xml", voc(f"{LEVEL}<angle>0.6</angle>"), "'angle' is not understood"),
+        ("xml", voc(f"{LEVEL}<obb><a>7</a></obb>"), "'obb' is not understood"),
+        (
+            "xml",
+            voc(f"<robndbox>{tags('cx cy w h angle', [9, 9, 5, 1, 37])}</robndbox>"),
+            "radians",
+        ),
+        ("xml", cvat('<cuboid label="ship"/>'), r"a\.xml:2: the shape type 'cuboid'"),
+        ("xml", "<annotations><track/></annotations>", "CVAT for images"),
+        ("json", coco(bbox=[75, 55, 50, 10], angle=37), "'angle' is not understood"),
+        ("json", coco(bbox=[75, 55, 50, 10], ignore="maybe"), "neither true nor false"),
+        ("json", studio(dict(rle=[0, 1], brushlabels=["ship"])), "brush"),
         ("json", '{"other": 1}', "not in any known label format"),
     ],
 )
@@ -141,7 +202,7 @@ def test_dota_keeps_flags_and_names_in_any_script(read):
     ]
 
 
-@pytest.mark.parametrize("kind", ["runs", "compressed", "labelme"])
+@pytest.mark.parametrize("kind", ["runs", "compressed", "labelme", "cvat"])
 def test_a_mask_becomes_the_box_round_its_pixels(read, kind):
     mask = np.zeros((120, 200), np.uint8, order="F")
     mask[30:34, 10:30] = 1
@@ -152,7 +213,9 @@ def test_a_mask_becomes_the_box_round_its_pixels(read, kind):
     if kind == "labelme":
         png = base64.b64encode(cv2.imencode(".png", mask[28:40, 5:40])[1]).decode()
         text = labelme(dict(shape_type="mask", points=[[5, 28], [39, 39]], mask=png))
-    [record] = read("json", text).records
+    if kind == "cvat":
+        text = cvat('<mask label="ship" rle="20, 80" left="10" top="29" width="20" height="5"/>')
+    [record] = read("xml" if kind == "cvat" else "json", text).records
     assert_allclose(record.boxes, [[20, 32, 20, 4, 0]], atol=1e-4)
     assert not record.shapes[0].difficult
 
@@ -164,3 +227,22 @@ def test_labelme_joins_groups_and_reports_shapes_with_no_area(read):
     found = read("json", labelme(*halves, dict(shape_type="point", points=[[1, 1]])))
     assert_allclose(found.records[0].boxes, [[25, 4, 50, 8, 0]], atol=1e-4)
     assert "shape 3 is a point" in found.warnings()[0]
+
+
+@pytest.mark.parametrize(("value", "difficult"), [("0", False), ("false", False), ("1", True)])
+def test_a_flag_in_quotes_means_what_it_says(read, value, difficult):
+    for text in (
+        coco(segmentation=[FLAT], ignore=value),
+        labelme(dict(points=CORNERS, difficult=value)),
+    ):
+        assert read("json", text).records[0].shapes[0].difficult is difficult
+
+
+def test_label_studio_leaves_out_unfinished_tasks_and_takes_the_ground_truth(read):
+    [task] = json.loads(SAMPLES["studio_box.json"])
+    [version] = task["annotations"]
+    task["annotations"] = [version | dict(ground_truth=True), dict(result=[], updated_at="2027")]
+    skipped = dict(data=dict(image="b.png"), annotations=[dict(result=[], was_cancelled=True)])
+    found = read("json", json.dumps([task, skipped]))
+    assert [len(record.shapes) for record in found.records] == [1]
+    assert "annotated 2 times" in found.warnings()[0]

@@ -106,3 +106,21 @@ def test_a_missing_folder_or_split_is_named(folder):
         read_labels(root / "nowhere")
     with pytest.raises(PairSegError, match="its splits: train"):
         read_labels(root).select("val")
+
+
+def test_the_side_files_of_tools_and_providers_are_passed_by(tree):
+    asides = {
+        "Train.txt": "data/images/a.png",
+        "labelmap.txt": "background:0,0,0::",
+        "how we labelled.txt": "Boats under 10 px were left out.",
+        "a.json": {"cloud_cover": 0.1},
+    }
+    assert stems(read_labels(tree(asides | {"a.png": None, "a.txt": f"{LINE} ship"}))) == {
+        "train": ["a"]
+    }
+
+
+def test_a_coco_file_may_be_called_labels(tree):
+    content = dict(images=[dict(id=0, file_name="a.png")], categories=[], annotations=[])
+    [record] = read_labels(tree({"data/a.png": None, "labels.json": content})).records
+    assert record.image.name == "a.png"
