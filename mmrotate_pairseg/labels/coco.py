@@ -33,7 +33,7 @@ _OTHER_GEOMETRY = re.compile(r"angle|theta|rotat.*|r_?b+ox|ro?bndbox|obb|poly.*|
 
 
 def read_coco(path: Path, content: dict) -> list[LabelledImage]:
-    names = {int(entry["id"]): str(entry["name"]).strip() for entry in content["categories"]}
+    names = {int(entry["id"]): str(entry["name"] or "").strip() for entry in content["categories"]}
     records = {}
     for entry in content["images"]:
         record = LabelledImage(path, "COCO", [], stated_path(entry["file_name"]), shares_file=True)

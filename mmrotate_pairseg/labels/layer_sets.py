@@ -110,23 +110,24 @@ class _Labeller:
             self.notes.append(f"{message}; the ships of {len(missing)} such are left out")
             parts = [part for part in parts if part.image or not part.image_name]
         named = [part.image for part in parts if part.image]
-        if first.image:  # the file is of one image
-            near, searched, unmarked = named, [], []
-        else:
-            batch = searched_images(first.source)
-            entries = [replace(first, image_name=name, shares_file=True) for name in batch or []]
-            searched = list(filter(None, (self._image_of(one, paths_hold) for one in entries)))
-            beside = self._images_near(first.source)
-            near = list(dict.fromkeys(named + searched + beside + self._neighbours(named)))
-            unmarked = searched
-            if batch is None and self._whole_folder:
-                unmarked = [image for image in beside if self._placer.raster(image)]
+        if first.image:  # the file is of this one image
+            records, notes = self._placer.place(parts, named)
+            self.notes += notes
+            return records
+
+        batch = searched_images(first.source)
+        entries = [replace(first, image_name=name, shares_file=True) for name in batch or []]
+        searched = list(filter(None, (self._image_of(entry, paths_hold) for entry in entries)))
+        beside = self._images_near(first.source)
+        near = dict.fromkeys(named + searched + beside + self._neighbours(named))
         records, notes = self._placer.place(parts, near, set(searched))
         self.notes += notes
-        for image in unmarked:
-            self.open_water.setdefault(
-                image, LabelledImage(first.source, first.format, [], image=image)
-            )
+        empty = searched
+        if batch is None and self._whole_folder:
+            taken = {record.image for record in records}
+            empty = self._placer.untouched(parts, [one for one in beside if one not in taken])
+        for image in empty:
+            self.open_water[image] = LabelledImage(first.source, first.format, [], image=image)
         return records
 
     def _image_of(self, part: LabelledImage, paths_hold: bool) -> Path | None:

@@ -3,14 +3,17 @@
 The polygon is the truth. Pixel fields serve only for ships that have none.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from .record import LabelledImage, Shape, flag, no_area, points, reading, score_of, stated_path
+from ..errors import PairSegError
+from .record import LabelledImage, Shape, Unit, flag, no_area, points, reading, score_of, stated_path
 from .results import CORNER_FIELDS, MEASURE_FIELDS
 from .vectors import Layer
 
@@ -19,6 +22,29 @@ _CLASS_FIELDS = ("class", "label", "class_name", "category")
 _SCORE_FIELDS = ("score", "confidence")
 _METRES_PER_DEGREE = 111_200
 _MAX_SHIP = 1000  # metres
+_KINDS = {0: "point", 1: "line", 2: "polygon"}  # by dimension
+
+
+class _Feature(NamedTuple):
+    """A row of a layer. ``kind`` is None if it has no geometry; ``corners`` are pixel fields."""
+
+    kind: str | None
+    outline: list[np.ndarray]
+    corners: tuple
+    unedited: bool
+    source: str | None
+    name: str | None
+    score: object
+    difficult: object
+
+    def shape(self, classes: set[str]) -> Shape:
+        if self.outline:
+            name, polygons = self.name or _default_class(classes), tuple(self.outline)
+        elif None in self.corners:
+            raise ValueError(f"it has no polygon, and no {CORNER_FIELDS[self.corners.index(None)]}")
+        else:
+            name, polygons = self.name or "", (points(self.corners),)
+        return Shape(name, polygons, flag(self.difficult), score_of(self.score))
 
 
 def has_ship_fields(layer: Layer) -> bool:
@@ -41,47 +67,54 @@ def layer_name(path: Path, layer: Layer) -> str:
 
 def read_ships(path: Path, layer: Layer) -> list[LabelledImage]:
     """The parts of a layer: one for each image that it names, and the first for the other ships."""
-    name, has_sources = layer_name(path, layer), "source" in layer.fields
-    blank = LabelledImage(path, FORMAT, [], stated_path(layer.image), layer=name, unit="degrees")
-    blank.shares_file, blank.trusts_name = has_sources, layer.image is not None
-    parts: dict[tuple[str | None, bool], LabelledImage] = {(None, True): blank}
-    classes, scores = _column(layer, _CLASS_FIELDS), _column(layer, _SCORE_FIELDS)
-    sources, flags = _column(layer, ["source"]), _column(layer, ["difficult"])
-    default_class = _default_class(classes)
-    outlines, unedited = _outlines(layer.geometries), _unedited(layer)
-    corners = list(zip(*(_column(layer, [key]) for key in CORNER_FIELDS), strict=True))
-    as_written: dict[LabelledImage, list[Shape]] = {}
-    for row, geometry in enumerate(layer.geometries):
-        place = f"{name}: feature {row + 1}"
-        with reading(place):
-            if geometry is not None and not outlines[row]:
-                blank.notes.append(no_area(place, geometry.geom_type))
-                continue
-            if geometry is None and not any(corners[row]):
-                blank.notes.append(f"{place} has no geometry, and is left out")
-                continue
-            if geometry is None and None in corners[row]:
-                raise KeyError(CORNER_FIELDS[corners[row].index(None)])
-            if classes[row] is None and default_class is None:
-                raise ValueError("it has no class, and the layer has several; fill it in")
-            shape = Shape(
-                default_class or "" if classes[row] is None else _class_name(classes[row]),
-                tuple(outlines[row]) or (points(corners[row]),),
-                flag(flags[row]),
-                score_of(scores[row]),
-            )
-            key = stated_path(sources[row] and str(sources[row])), geometry is not None
-            if key not in parts:
-                parts[key] = replace(blank, shapes=[], notes=[])
-                parts[key].image_name = key[0] or blank.image_name
-                parts[key].unit = "pixels" if geometry is None else "degrees"
-            parts[key].shapes.append(shape)
-            if unedited[row] and None not in corners[row]:
-                in_pixels = replace(shape, polygons=(points(corners[row]),))
-                as_written.setdefault(parts[key], []).append(in_pixels)
-    for part, shapes in as_written.items():
-        part.pixel_shapes = shapes if len(shapes) == len(part.shapes) else None
-    return list(parts.values())
+    name = layer_name(path, layer)
+    first = LabelledImage(path, FORMAT, [], stated_path(layer.image), layer=name, unit="degrees")
+    first.shares_file, first.trusts_name = "source" in layer.fields, layer.image is not None
+    features = _features(layer)
+    classes = {feature.name for feature in features if feature.name}
+    groups: dict[tuple[str | None, Unit], list[tuple[_Feature, Shape]]] = defaultdict(list)
+    for number, feature in enumerate(features, start=1):
+        place = f"{name}: feature {number}"
+        if feature.kind and not feature.outline:
+            first.notes.append(no_area(place, feature.kind))
+        elif not feature.kind and not any(feature.corners) and path.suffix.lower() != ".csv":
+            first.notes.append(f"{place} has no geometry, and is left out")
+        else:
+            with reading(place):
+                unit: Unit = "degrees" if feature.outline else "pixels"
+                groups[feature.source, unit].append((feature, feature.shape(classes)))
+    if features and not groups:
+        raise PairSegError(f"{name}: none of its features is a polygon; draw ships as polygons")
+    if classes and (blank := sum(bool(f.outline) and not f.name for f in features)):
+        default = _default_class(classes)
+        first.notes.append(f"{name}: {blank} polygons have no class, and count as {default}")
+
+    parts = [first]
+    for (source, unit), members in groups.items():
+        part = first
+        if source or unit == "pixels":
+            part = replace(first, notes=[], image_name=source or first.image_name, pixel_shapes=None)
+            parts.append(part)
+        part.unit, part.shapes = unit, [shape for _, shape in members]
+        if all(feature.unedited and None not in feature.corners for feature, _ in members):
+            with reading(name):
+                part.pixel_shapes = [replace(s, polygons=(points(f.corners),)) for f, s in members]
+    return parts
+
+
+def _features(layer: Layer) -> list[_Feature]:
+    columns = zip(
+        [_KINDS.get(code) for code in shapely.get_dimensions(layer.geometries).tolist()],
+        _outlines(layer.geometries),
+        zip(*(_column(layer, [key]) for key in CORNER_FIELDS), strict=True),
+        _unedited(layer).tolist(),
+        map(stated_path, map(_text, _column(layer, ["source"]))),
+        map(_text, _column(layer, _CLASS_FIELDS)),
+        _column(layer, _SCORE_FIELDS),
+        _column(layer, ["difficult"]),
+        strict=True,
+    )
+    return [_Feature(*row) for row in columns]
 
 
 def _column(layer: Layer, names: Sequence[str]) -> list:
@@ -90,17 +123,20 @@ def _column(layer: Layer, names: Sequence[str]) -> list:
     return present[0] if present else [None] * len(layer.geometries)
 
 
-def _class_name(value: object) -> str:
+def _text(value: object) -> str | None:
     """GDAL turns a field of whole numbers into floats once one is empty."""
+    if value is None:
+        return None
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def _default_class(classes: Sequence[object]) -> str | None:
+def _default_class(classes: set[str]) -> str:
     """The class of a polygon that was drawn by hand and given none."""
-    names = {_class_name(value) for value in classes if value is not None}
-    if len(names) == 1:
-        return names.pop()
-    return "ship" if "ship" in names or not names else None
+    if len(classes) == 1:
+        return min(classes)
+    if classes and "ship" not in classes:
+        raise ValueError("it has no class, and the layer has several; fill it in")
+    return "ship"
 
 
 def _outlines(geometries: np.ndarray) -> list[list[np.ndarray]]:

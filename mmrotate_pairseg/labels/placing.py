@@ -136,6 +136,13 @@ class Placer:
         ]
         return records, notes + _scattered(records)
 
+    def untouched(self, parts: Sequence[LabelledImage], images: Collection[Path]) -> list[Path]:
+        """The georeferenced images on which none of a layer's polygons lies."""
+        shapes = [shape for part in parts if part.unit == "degrees" for shape in part.shapes]
+        envelopes = _envelopes(shapes if images else [])
+        rasters = {image: self.raster(image) for image in images}
+        return [image for image, one in rasters.items() if one and not one.place(shapes, envelopes)]
+
     def _on_own_image(self, part: LabelledImage) -> tuple[list[Shape], list[Shape]]:
         """A part's shapes in pixels, and those that were moved or pasted off its image."""
         if part.unit == "pixels" or not part.shapes:
@@ -183,6 +190,8 @@ def _by_control_points(raster: Raster) -> bool:
 
 def _envelopes(shapes: Sequence[Shape]) -> shapely.STRtree:
     """Of each shape's first polygon only, as its second may be across the antimeridian."""
+    if not shapes:
+        return shapely.STRtree([])
     rings = [shape.polygons[0] for shape in shapes]
     owners = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
     return shapely.STRtree(shapely.multipoints(np.concatenate(rings), indices=owners))

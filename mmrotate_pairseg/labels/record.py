@@ -16,6 +16,8 @@ from ..errors import PairSegError
 from ..geometry.boxes import enclose, rotate, to_corners
 from ..imagery.sources import source_stem
 
+Unit = Literal["pixels", "fractions", "degrees"]
+
 _MAX_COORDINATE = 1e7
 _MIN_SIDE = 0.1  # pixels; anything thinner is a slip of the mouse
 _CIRCLE = rotate(np.array([1.0, 0.0]), np.linspace(0, 2 * np.pi, 32, endpoint=False))
@@ -76,7 +78,7 @@ class LabelledImage:
     split: str | None = None
     image: Path | None = None
     name: str = ""
-    unit: Literal["pixels", "fractions", "degrees"] = "pixels"
+    unit: Unit = "pixels"
     outlines: dict[int, tuple[np.ndarray, ...]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     shares_file: bool = False

@@ -9,6 +9,7 @@ from pathlib import Path
 _DELIMITERS = ",;\t|"
 _MAX_FIELD = 1 << 30
 _LINES_TO_HEADER = 20
+_SUMMARY = re.compile(r"((sub|grand )?totals?|sum|average|mean)?:?", re.IGNORECASE)  # or empty
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 _DECIMAL_POINT = re.compile(r"[-+]?\d*\.\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -19,7 +20,7 @@ def read_table(
 ) -> dict[str, list[str]] | None:
     """A table's columns by lower-case name, or None if its header has none of the ``landmarks``.
 
-    Titles above the header and empty rows are skipped. The ``numeric`` columns get decimal points.
+    Titles, empty rows and totals are skipped. The ``numeric`` columns get decimal points.
     """
     stream = io.StringIO(path.read_bytes().decode("utf-8-sig"), newline="")
     csv.field_size_limit(_MAX_FIELD)  # an outline as WKT soon passes the default of 128 kB
@@ -31,7 +32,7 @@ def read_table(
         cells = [cell.strip() for cell in row]
         if any(cells[len(header) :]):
             raise ValueError(f"row {reader.line_num} under the header has more cells than it")
-        if any(cells):
+        if not _SUMMARY.fullmatch(next(filter(None, cells), "")):
             rows.append(cells + [""] * (len(header) - len(cells)))
     columns = {name: [row[k] for row in rows] for k, name in enumerate(header) if name}
     for name in {*landmarks, *numeric}:

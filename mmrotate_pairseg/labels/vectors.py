@@ -100,7 +100,11 @@ def _read_csv(path: Path) -> Layer:
     texts = next((fields.pop(name) for name in _WKT_COLUMNS if name in fields), [None] * count)
     projection = path.with_suffix(".prj")
     crs = projection.read_text("utf-8-sig") if any(texts) and projection.exists() else None
-    return Layer(_in_degrees(shapely.from_wkt(np.array(texts, object)), crs), fields)
+    geometries = shapely.from_wkt(np.array(texts, object), on_invalid="ignore")
+    for number, (text, geometry) in enumerate(zip(texts, geometries, strict=True), start=1):
+        if text and geometry is None:
+            raise ValueError(f"feature {number}: {text[:40]!r} is not WKT, or is cut short")
+    return Layer(_in_degrees(geometries, crs), fields)
 
 
 def _read_parquet(path: Path) -> Layer:

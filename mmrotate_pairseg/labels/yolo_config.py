@@ -14,6 +14,7 @@ from .layout import split_named
 from .record import reading, stated_path
 
 _MAIN_NAMES = ("data.yaml", "data.yml", "dataset.yaml", "dataset.yml")
+_YAML = (".yaml", ".yml")
 _NAME_LISTS = ("classes.txt", "obj.names")
 _FOLDERS_UP = 3  # from labels/train/ or train/labels/ to the data set's root
 
@@ -51,7 +52,7 @@ class YoloConfigs:
         for place in places[: max(inside, past_labels, _FOLDERS_UP)]:
             configs = self._named(place, _MAIN_NAMES)[:1]
             if not configs and not has_main:
-                files = [path for path in self._listing(place) if path.name not in _NAME_LISTS]
+                files = [path for path in self._listing(place) if path.suffix.lower() in _YAML]
                 configs = list(filter(None, map(self._config, files)))
             if any(config.names != configs[0].names for config in configs):
                 raise PairSegError(
@@ -69,7 +70,7 @@ class YoloConfigs:
     def _listing(self, folder: Path) -> list[Path]:
         if folder not in self._listings:
             names = sorted(os.listdir(folder)) if os.access(folder, os.R_OK) else []
-            wanted = [n for n in names if n in _NAME_LISTS or n.endswith((".yaml", ".yml"))]
+            wanted = [n for n in names if n.lower().endswith(_YAML) or n.lower() in _NAME_LISTS]
             self._listings[folder] = [folder / name for name in wanted if name[0] != "."]
         return self._listings[folder]
 
@@ -82,7 +83,7 @@ class YoloConfigs:
 
 def _read_config(path: Path) -> YoloConfig | None:
     """None for a YAML file about something else, which is not even parsed."""
-    if path.name in _NAME_LISTS:
+    if path.suffix.lower() not in _YAML:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
         names = [line for line in lines if line.strip()]
         if any(not line.strip() for line in lines[: len(names)]):

@@ -105,13 +105,14 @@ HEADER, ROW = "class,score,x1,y1,x2,y2,x3,y3,x4,y4", "ship,0.9,10.5,10,60,10,60,
         f"\ufeff{HEADER}\r\n{ROW}\r\n".replace(",", ";").replace(".", ","),
         f"{HEADER.upper()}\n\n{ROW}\n,,,,,,,,,\n".replace(",", "\t"),
         f"sep=,\nShips of May\n{HEADER}\n{ROW}".replace(",", ", "),
+        f"{HEADER}\n{ROW}\nTotal,1.8,21,20,120,20,120,40,21,40",
         f"{HEADER},remark\n{ROW},{'x' * 200_000}",
     ],
-    ids=["semicolons", "tabs", "title", "long field"],
+    ids=["semicolons", "tabs", "title", "total", "long field"],
 )
 def test_a_csv_file_from_a_spreadsheet_scores_like_a_clean_one(pairseg, files, text):
     files(labels={"a.txt": f"{A} ship"}, found={"a.csv": text})
-    assert ap50(pairseg("evaluate", "labels", "found")[1]) == 100
+    assert ap50(pairseg("evaluate", "labels", "found", "--merge", "ship")[1]) == 100
 
 
 def test_a_comma_that_may_mark_thousands_is_refused(pairseg, files):

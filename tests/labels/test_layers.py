@@ -141,6 +141,13 @@ def test_a_raster_with_no_polygon_is_open_water_if_it_was_searched(raster, layer
     assert [path.name for path in found.unlabelled] == ["later.tif"]
 
 
+def test_a_raster_under_the_ships_of_another_is_not_open_water(raster, layer, tmp_path):
+    raster("a.tif")
+    raster("a_quicklook.tif")
+    layer("ships.gpkg", (hull(), {"source": "a.tif"}))
+    assert boxes(read_labels(tmp_path)) == {"a": [SHIP]}
+
+
 def test_a_layer_finds_rasters_elsewhere_but_prefers_copies_beside_it(raster, layer, tmp_path):
     original = raster("scenes/a.tif")
     layer("review/ships.gpkg", (hull(), {"source": "../scenes/a.tif"}))
@@ -184,7 +191,7 @@ def test_what_is_no_ships_outline_is_reported(raster, layer, tmp_path):
     shapes = [merged, hull().centroid, None]
     layer("ships.gpkg", *((shape, {"class": "ship"}) for shape in shapes))
     warnings = "\n".join(read_labels(tmp_path).warnings())
-    for expected in ("2 separate parts", "feature 2 is a Point", "feature 3 has no geometry"):
+    for expected in ("2 separate parts", "feature 2 is a point", "feature 3 has no geometry"):
         assert expected in warnings
 
 
