@@ -1,4 +1,5 @@
 import argparse
+import sys
 from pathlib import Path
 
 from .options import add_class_options
@@ -23,7 +24,9 @@ def run(args: argparse.Namespace) -> int:
     from ..scoring.precision import summarize
 
     evaluation = evaluate_files(args.labels, args.predictions, args.split, args.classes, args.merge)
-    print(*evaluation.notes, format_figures(summarize(evaluation.matches)), sep="\n")
+    for note in evaluation.notes:
+        print(note, file=sys.stderr)
+    print(format_figures(summarize(evaluation.matches)))
     title = f"{args.predictions.resolve().name} against {args.labels.resolve().name}"
     write_atomically(args.report, render_page(evaluation, title))
     print(f"The report is {args.report}")

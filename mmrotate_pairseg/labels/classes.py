@@ -1,5 +1,8 @@
 """Choosing and merging classes."""
 
+import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -29,3 +32,12 @@ class ClassMap:
         labels = np.array([self._labels.get(one_word(s.name), -1) for s in record.shapes], np.int64)
         rows = np.flatnonzero((labels >= 0) & ~record.degenerate)
         return rows, labels[rows]
+
+
+def look_alikes(names: Sequence[str]) -> list[list[str]]:
+    """The groups of names that differ only in case or punctuation, as ``ship`` and ``Ship.`` do."""
+    groups = defaultdict(list)
+    for name in names:
+        letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+        groups[letters or name].append(name)
+    return [group for group in groups.values() if len(set(map(one_word, group))) > 1]

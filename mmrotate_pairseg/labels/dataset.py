@@ -10,6 +10,7 @@ from ..errors import PairSegError
 from ..geometry.overlaps import best_match
 from ..imagery.rasters import image_size
 from . import layout, results, yolo
+from .classes import look_alikes
 from .formats import LABEL_SUFFIXES, read_label_file
 from .identity import ImageIndex, short_names
 from .layer_sets import label_with_layers, read_ship_layers
@@ -54,6 +55,10 @@ class LabelSet:
     def warnings(self) -> list[str]:
         """What is left out or doubtful, although nothing is broken."""
         messages = list(self.notes)
+        for names in look_alikes(self.classes):
+            messages.append(f"the classes {names} count apart; spell them alike, or use --merge")
+        if unnamed := next((record for record in self.records if record.numbered), None):
+            messages.append(f"{unnamed.source}: no data.yaml or classes.txt names its classes")
         for record in self.records:
             messages += record.notes
             if count := record.degenerate.sum():

@@ -1,5 +1,6 @@
 """Rasters with vector layers as a labelled set: which layers are of ships, and of which images."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -12,7 +13,7 @@ from .formats import check_size
 from .identity import ImageIndex, stated_file
 from .placing import Placer
 from .record import LabelledImage
-from .results import searched_images
+from .results import searched_images, searched_windows
 from .vectors import NotALayerError, read_layers
 
 
@@ -122,13 +123,29 @@ class _Labeller:
         near = dict.fromkeys(named + searched + beside + self._neighbours(named))
         records, notes = self._placer.place(parts, near, set(searched))
         self.notes += notes
-        empty = searched
+        empty = self._looked_at(first, searched)
         if batch is None and self._whole_folder:
             taken = {record.image for record in records}
             empty = self._placer.untouched(parts, [one for one in beside if one not in taken])
         for image in empty:
             self.open_water[image] = LabelledImage(first.source, first.format, [], image=image)
         return records
+
+    def _looked_at(self, layer: LabelledImage, batch: Sequence[Path]) -> list[Path]:
+        """A batch's images, less those outside its area of interest. Notes those partly inside."""
+        windows, images = searched_windows(layer.source), []
+        for image in batch:
+            path = os.path.abspath(image)
+            if path in windows and windows[path] is None:
+                continue
+            images.append(image)
+            raster = self._placer.raster(image) if path in windows else None
+            if raster and windows[path] != [0, 0, *raster.size]:
+                self.notes.append(
+                    f"{layer.layer}: only part of {image.name} was searched, but all of it counts"
+                    " as labelled; draw any other ships, or clip the raster"
+                )
+        return images
 
     def _image_of(self, part: LabelledImage, paths_hold: bool) -> Path | None:
         """A part's image, in the set or not.

@@ -13,7 +13,17 @@ import numpy as np
 import shapely
 
 from ..errors import PairSegError
-from .record import LabelledImage, Shape, Unit, flag, no_area, points, reading, score_of, stated_path
+from .record import (
+    LabelledImage,
+    Shape,
+    Unit,
+    flag,
+    no_area,
+    points,
+    reading,
+    score_of,
+    stated_path,
+)
 from .results import CORNER_FIELDS, MEASURE_FIELDS
 from .vectors import Layer
 
@@ -93,7 +103,9 @@ def read_ships(path: Path, layer: Layer) -> list[LabelledImage]:
     for (source, unit), members in groups.items():
         part = first
         if source or unit == "pixels":
-            part = replace(first, notes=[], image_name=source or first.image_name, pixel_shapes=None)
+            part = replace(
+                first, notes=[], image_name=source or first.image_name, pixel_shapes=None
+            )
             parts.append(part)
         part.unit, part.shapes = unit, [shape for _, shape in members]
         if all(feature.unedited and None not in feature.corners for feature, _ in members):

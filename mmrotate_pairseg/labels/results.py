@@ -52,10 +52,26 @@ class Journals:
 def searched_images(layer: Path) -> list[str] | None:
     """The images of the batch that made a layer, with or without ships, if its record is there."""
     try:
-        record = json.loads((layer.with_name(f".{layer.name}.pairseg") / "layer.json").read_bytes())
+        record = json.loads((_records_of(layer) / "layer.json").read_bytes())
         return [str(image) for image in record["images"]]
     except (OSError, ValueError, KeyError, TypeError):
         return None
+
+
+def searched_windows(layer: Path) -> dict[str, list[int] | None]:
+    """The pixels ``x1, y1, x2, y2`` that a layer's batch searched, by each image's absolute path.
+
+    They are None for an image that lay outside the area of interest.
+    """
+    folder, windows = _records_of(layer), {}
+    for entry in _entries(folder / JOURNAL):
+        with suppress(KeyError, TypeError):
+            windows[os.path.abspath(folder / entry["image"])] = entry["search"]["window"]
+    return windows
+
+
+def _records_of(layer: Path) -> Path:
+    return layer.with_name(f".{layer.name}.pairseg")
 
 
 def _entries(journal: Path) -> Iterator[dict]:

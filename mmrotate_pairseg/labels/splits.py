@@ -71,13 +71,17 @@ class Splitter:
     def _read_list(self, path: Path, split: str, index: ImageIndex) -> Iterator[Path]:
         with reading(path):
             lines = path.read_text(encoding="utf-8-sig").splitlines()
-        folders = folders_of(path)
+        folders, unknown = folders_of(path), []
         for name in filter(None, map(stated_path, lines)):
             entry = LabelledImage(path, "list", [], as_file_name(name), shares_file=True)
             entry.split = split
             if (group := index.candidates(entry, folders)) is None:
-                continue
-            if (image := group.choose(file_name(entry))) is None:
+                unknown.append(name)
+            elif (image := group.choose(file_name(entry))) is None:
                 self.notes.append(f"{ambiguity(entry, group)}, so the line is left out")
             elif not index.has_rival(name.split("/")[:-1], image):
                 yield image
+        if unknown:
+            self.notes.append(
+                f"{path}: {len(unknown)} line(s), such as {unknown[0]}, name no image"
+            )

@@ -66,6 +66,8 @@ def evaluate_files(
         notes.append(
             f"Never predicted, yet in the mean AP (see --classes): {sorted(known - given)}"
         )
+    if not merge and not classes and known and given - known:
+        notes.append(f"Predicted, but in no label, and so not scored: {sorted(given - known)}")
     if any(shape.score is None for record in predictions.records for shape in record.shapes):
         notes.append("Some predictions have no score, and are given 1.")
     left_out = [note for record in predictions.records if not record.layer for note in record.notes]

@@ -119,3 +119,9 @@ def test_a_comma_that_may_mark_thousands_is_refused(pairseg, files):
     text = f"{HEADER}\n{ROW}".replace(",60,", ',"1,060",')
     files(labels={"a.txt": f"{A} ship"}, found={"a.csv": text})
     assert "1,060 may mark decimals or thousands" in pairseg("evaluate", "labels", "found")[1]
+
+
+def test_predictions_of_a_class_that_no_label_has_are_reported(pairseg, files):
+    files(labels={"a.txt": f"{A} ship"}, found={"a.txt": f"{A} ship 0.9\n{B} Ship 0.8"})
+    assert "not scored: ['Ship']" in pairseg("evaluate", "labels", "found")[1]
+    assert "not scored" not in pairseg("evaluate", "labels", "found", "--classes", "ship")[1]

@@ -31,12 +31,12 @@ def hull(east=0, south=0):
 
 @pytest.fixture
 def raster(tmp_path):
-    def write(name, east=0, **place):
+    def write(name, east=0, width=200, **place):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         place = place or dict(crs=UTM, transform=rasterio.Affine(2, 0, WEST + east, 0, -2, NORTH))
-        with rasterio.open(path, "w", "GTiff", 200, 120, 1, dtype="uint8", **place) as file:
-            file.write(np.full((1, 120, 200), 90, np.uint8))
+        with rasterio.open(path, "w", "GTiff", width, 120, 1, dtype="uint8", **place) as file:
+            file.write(np.full((1, 120, width), 90, np.uint8))
         return path
 
     return write
@@ -113,7 +113,9 @@ def test_a_polygon_pasted_onto_another_raster_goes_with_its_place(raster, layer,
     layer("ships.gpkg", (hull(), fields), (hull(east=1000), fields), (hull(east=9000), {}))
     found = read_labels(tmp_path)
     assert (boxes(found), found.classes) == ({"a": [SHIP], "b": [SHIP]}, ["tug"])
-    assert "1 polygons lie on no image" in found.warnings()[0]
+    blank, lost = found.warnings()
+    assert "1 polygons have no class, and count as tug" in blank
+    assert "1 polygons lie on no image" in lost
 
 
 def test_two_dates_of_one_port_are_told_apart_by_source(raster, layer, tmp_path):
@@ -289,3 +291,21 @@ def test_without_the_extra_geojson_works_and_the_rest_say_what_to_install(
     assert boxes(read_labels(tree({"ships.json": json.dumps(result(hull()))}))) == {"a": [SHIP]}
     with pytest.raises(PairSegError, match=r"pip install .*\[geo\]"):
         read_layers(tree({"ships.gpkg": "SQLite format 3"}) / "ships.gpkg")
+
+
+def test_what_lay_outside_the_area_of_interest_is_not_taken_for_open_water(
+    raster, pairseg, tmp_path
+):
+    raster("whole.tif")
+    raster("cut.tif", east=1000, width=2000)
+    raster("outside.tif", east=9000)
+    corners = transform(UTM, "EPSG:4326", [WEST - 100, WEST + 1010], [NORTH - 400, NORTH + 100])
+    area = ",".join(map(str, np.transpose(corners).ravel()))
+    assert pairseg("detect", ".", "--aoi", area, "--out", "ships.geojson")[0] == 0
+    found = read_labels(tmp_path)
+    assert (boxes(found), found.unlabelled) == (
+        {"cut": [], "whole": []},
+        [tmp_path / "outside.tif"],
+    )
+    [warning] = [text for text in found.warnings() if "only part" in text]
+    assert "of cut.tif was searched" in warning

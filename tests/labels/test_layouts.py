@@ -124,3 +124,16 @@ def test_a_coco_file_may_be_called_labels(tree):
     content = dict(images=[dict(id=0, file_name="a.png")], categories=[], annotations=[])
     [record] = read_labels(tree({"data/a.png": None, "labels.json": content})).records
     assert record.image.name == "a.png"
+
+
+def test_classes_that_differ_only_in_spelling_are_reported(tree):
+    names = ["ship", "Ship.", "tug", "oil tanker", "oil-tanker"]
+    root = tree({"a.png": None, "a.txt": "".join(f"0 0 9 0 9 3 0 3 {name}\n" for name in names)})
+    [warning] = read_labels(root).warnings()
+    assert "['Ship.', 'ship'] count apart" in warning
+
+
+def test_lines_of_a_list_that_name_no_image_are_reported(tree):
+    root = tree({"a.png": None, "a.txt": "", "val.txt": "a.png\nb.png\nc.png\n"})
+    [warning] = read_labels(root).warnings()
+    assert "val.txt: 2 line(s), such as b.png, name no image" in warning

@@ -110,3 +110,9 @@ def test_a_set_with_no_splits_converts_to_one_that_ultralytics_takes(tree, pairs
     config = yaml.safe_load((root / "out/data.yaml").read_text())
     assert config == {"train": "images", "val": "images", "names": {0: "ship"}}
     assert splits(root / "out") == {}  # so that training holds images out, and does not reuse them
+
+
+def test_classes_that_an_empty_data_yaml_leaves_unnamed_are_reported(tree):
+    root = tree({"a.png": None, "a.txt": "0 .1 .1 .5 .1 .5 .2 .1 .2", "data.yaml": ""})
+    [warning] = read_labels(root).warnings()
+    assert "no data.yaml or classes.txt names its classes" in warning
