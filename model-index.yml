@@ -1,7 +1,7 @@
 Collections:
 - Name: mmrotate_pairseg shipped
   README: docs/leaderboard.md
-- Name: mmrotate_pairseg short
+- Name: mmrotate_pairseg 15m
   README: docs/leaderboard.md
 Models:
 - Name: shipped-optical
@@ -22,7 +22,6 @@ Models:
     Metrics:
       AP50: 96.7
       AP50_95: 77.7
-  Weights: pairseg://optical
 - Name: shipped-sar
   In Collection: mmrotate_pairseg shipped
   Config: configs/pairseg_quad/quad_tiny_ssdd.py
@@ -41,10 +40,9 @@ Models:
     Metrics:
       AP50: 96.1
       AP50_95: 55.3
-  Weights: pairseg://sar
-- Name: short-quad
-  In Collection: mmrotate_pairseg short
-  Config: configs/short/quad_r18_15m_hrsc.py
+- Name: 15m-quad
+  In Collection: mmrotate_pairseg 15m
+  Config: configs/15m/quad_r18_15m_hrsc.py
   Metadata:
     Parameters: 15756306
     FLOPs: 12320670080
@@ -60,9 +58,9 @@ Models:
     Metrics:
       AP50: 87.2
       AP50_95: 61.6
-- Name: short-pairseg
-  In Collection: mmrotate_pairseg short
-  Config: configs/short/pairseg_r18_15m_hrsc.py
+- Name: 15m-pairseg
+  In Collection: mmrotate_pairseg 15m
+  Config: configs/15m/pairseg_r18_15m_hrsc.py
   Metadata:
     Parameters: 12557743
     FLOPs: 9731807573
@@ -78,9 +76,9 @@ Models:
     Metrics:
       AP50: 44.4
       AP50_95: 18.8
-- Name: short-oriented_rcnn
-  In Collection: mmrotate_pairseg short
-  Config: configs/short/oriented_rcnn_r18_15m_hrsc.py
+- Name: 15m-oriented_rcnn
+  In Collection: mmrotate_pairseg 15m
+  Config: configs/15m/oriented_rcnn_r18_15m_hrsc.py
   Metadata:
     Parameters: 11997692
     FLOPs: 8928988032
@@ -96,9 +94,9 @@ Models:
     Metrics:
       AP50: 77.9
       AP50_95: 41.1
-- Name: short-rtmdet_r
-  In Collection: mmrotate_pairseg short
-  Config: configs/short/rtmdet_r_r18_15m_hrsc.py
+- Name: 15m-rtmdet_r
+  In Collection: mmrotate_pairseg 15m
+  Config: configs/15m/rtmdet_r_r18_15m_hrsc.py
   Metadata:
     Parameters: 15137298
     FLOPs: 11196580134
@@ -114,9 +112,9 @@ Models:
     Metrics:
       AP50: 10.3
       AP50_95: 1.9
-- Name: short-faster_rcnn
-  In Collection: mmrotate_pairseg short
-  Config: configs/short/faster_rcnn_r18_15m_hrsc.py
+- Name: 15m-faster_rcnn
+  In Collection: mmrotate_pairseg 15m
+  Config: configs/15m/faster_rcnn_r18_15m_hrsc.py
   Metadata:
     Parameters: 3586115
     FLOPs: 6174556800
@@ -132,9 +130,9 @@ Models:
     Metrics:
       AP50: 3.9
       AP50_95: 0.7
-- Name: short-ssd512
-  In Collection: mmrotate_pairseg short
-  Config: configs/short/ssd512_r18_15m_hrsc.py
+- Name: 15m-ssd512
+  In Collection: mmrotate_pairseg 15m
+  Config: configs/15m/ssd512_r18_15m_hrsc.py
   Metadata:
     Parameters: 13074840
     FLOPs: 7940359509
@@ -150,9 +148,9 @@ Models:
     Metrics:
       AP50: 0.9
       AP50_95: 0.1
-- Name: short-rdfpn
-  In Collection: mmrotate_pairseg short
-  Config: configs/short/rdfpn_r18_15m_hrsc.py
+- Name: 15m-rdfpn
+  In Collection: mmrotate_pairseg 15m
+  Config: configs/15m/rdfpn_r18_15m_hrsc.py
   Metadata:
     Parameters: 13609139
     FLOPs: 11071236010
@@ -168,9 +166,9 @@ Models:
     Metrics:
       AP50: 7.6
       AP50_95: 1.4
-- Name: short-quad_half_time
-  In Collection: mmrotate_pairseg short
-  Config: configs/short/quad_r18_15m_hrsc.py
+- Name: 15m-quad_half_time
+  In Collection: mmrotate_pairseg 15m
+  Config: configs/15m/quad_r18_15m_hrsc.py
   Metadata:
     Parameters: 15756306
     FLOPs: 14280408320

@@ -12,7 +12,7 @@ from mmrotate_pairseg.stack.configs import configs_folder, named_configs
 PAGE, INDEX = Path("docs/leaderboard.md"), Path("model-index.yml")
 # In the page, a suite's table stands between <!-- SUITE --> and <!-- end -->.
 _SLOT = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-_PROTOCOLS = ("short", "full")
+_PROTOCOLS = ("15m", "full")
 
 
 def _percent(name):
@@ -107,7 +107,6 @@ def _model(run, record):
             "inference time (ms/im)": [latency],
         },
         "Results": [dict(Task="Oriented Object Detection", Dataset=run.data, Metrics=metrics)],
-        **({"Weights": run.weights} if run.weights else {}),
     }
 
 

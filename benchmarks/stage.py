@@ -14,7 +14,7 @@ from runs import HERE, Run
 from timing import in_turn
 
 from mmrotate_pairseg.files import write_atomically
-from mmrotate_pairseg.plugin.engine.launch import build_runner, feed_gpu
+from mmrotate_pairseg.plugin.engine.launch import build_runner
 from mmrotate_pairseg.plugin.engine.timed import spent
 from mmrotate_pairseg.stack.configs import named_configs
 
@@ -26,7 +26,6 @@ def train(run, work_dir):
         return {}
     config = _config(run.after or run.config, {} if run.after else run.options)
     config.work_dir = str(run.training_folder(work_dir))
-    feed_gpu(config, torch.get_num_threads())
     config.val_cfg = config.val_dataloader = config.val_evaluator = None
     if dict(type="StopwatchHook") not in config.setdefault("custom_hooks", []):
         config.custom_hooks.append(dict(type="StopwatchHook"))

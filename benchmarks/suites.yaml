@@ -4,7 +4,7 @@
 #   options   changes to the config
 #   weights   a checkpoint to score, in place of training
 #   after     a config that is trained once, and whose checkpoint is scored
-short:
+15m:
   defaults: {data: HRSC2016 val, split: val}
   runs:
     quad: {title: PairSeg-Quad, config: quad_r18_15m_hrsc}

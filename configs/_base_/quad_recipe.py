@@ -1,4 +1,6 @@
 # How Quad is trained and scored on any data set. The sets' own files add where the data is.
+_base_ = "steps.py"
+
 train_dataloader = dict(
     batch_size=16,
     num_workers=0,
@@ -21,34 +23,31 @@ train_dataloader = dict(
     ),
 )
 
-_load = dict(type="mmrotate_pairseg.LoadImageFromFile")
-_annotate = dict(type="mmdet.LoadAnnotations", box_type="qbox")
-_rotated = dict(type="ConvertBoxType", box_type_mapping=dict(gt_bboxes="rbox"))
-_pack = dict(type="mmdet.PackDetInputs")
-
-val_dataloader = dict(
-    batch_size=1,
-    num_workers=0,
-    sampler=dict(type="DefaultSampler", shuffle=False),
+val_dataloader = test_dataloader = dict(
+    _base_.one_by_one,
     dataset=dict(
         type="ShipDataset",
         test_mode=True,
-        pipeline=[_load, dict(type="EnlargeSmall"), _annotate, _rotated, _pack],
+        pipeline=[_base_.load, dict(type="EnlargeSmall"), _base_.annotate, *_base_.pack],
     ),
 )
-test_dataloader = val_dataloader
 
 tta_model = dict(type="ShipTTAModel")
 tta_pipeline = [
-    _load,
+    _base_.load,
     dict(
         type="TestTimeAug",
         transforms=[
             [dict(type="EnlargeSmall", factor=factor) for factor in (1, 1.3)],
             [dict(type="mmdet.RandomFlip", prob=prob) for prob in (0.0, 1.0)],
-            [_annotate],
-            [_rotated],
-            [_pack],
+            [_base_.annotate],
+            [_base_.to_rotated],
+            [
+                dict(
+                    _base_.to_sample,
+                    meta_keys=(*_base_.to_sample.meta_keys, "flip", "flip_direction"),
+                )
+            ],
         ],
     ),
 ]

@@ -1,37 +1,35 @@
 # HRSC2016 for mmrotate's own models, at the size and with the augmentation of its RTMDet-R recipe.
-_data = dict(type="ShipDataset", data_root="{{$HRSC_ROOT:data/hrsc2016}}")
-_load = dict(type="LoadShipImage")
-_resize = dict(type="mmdet.Resize", scale=(800, 800), keep_ratio=True, clip_object_border=False)
-_annotate = dict(type="mmdet.LoadAnnotations", box_type="qbox")
-_augment = [
-    dict(type="mmdet.RandomFlip", prob=0.75, direction=["horizontal", "vertical", "diagonal"]),
-    dict(type="RandomRotate", prob=0.5, angle_range=180),
-]
-_pack = [
-    dict(type="ConvertBoxType", box_type_mapping=dict(gt_bboxes="rbox")),
-    dict(type="mmdet.Pad", size_divisor=32, pad_val=dict(img=(114, 114, 114))),
-    dict(
-        type="mmdet.PackDetInputs",
-        meta_keys=("img_id", "img_path", "ori_shape", "img_shape", "scale_factor"),
-    ),
-]
-_train = dict(_data, split="train", pipeline=[_load, _annotate, _resize, *_augment, *_pack])
-_test = dict(_data, _delete_=True, test_mode=True, pipeline=[_load, _resize, _annotate, *_pack])
-_metric = dict(_delete_=True, type="ShipMetric")
+# An epoch is three passes, so mmrotate's 1x schedule below makes the usual 3x for HRSC2016.
+_base_ = ["runtime.py", "steps.py"]
 
-# mmengine refuses one key from two bases, hence globals().update(_base_.on_hrsc) in each config.
-on_hrsc = dict(
-    train_dataloader=dict(
-        dataset=dict(_delete_=True, type="RepeatDataset", times=3, dataset=_train),
-        batch_sampler=None,
+hrsc = dict(type="ShipDataset", data_root="{{$HRSC_ROOT:data/hrsc2016}}")
+resize = dict(_base_.resize, scale=(800, 800))
+pad = dict(type="mmdet.Pad", size_divisor=32, pad_val=dict(img=(114, 114, 114)))
+pack = [_base_.to_rotated, pad, _base_.to_sample]
+augmented = [_base_.load, _base_.annotate, resize, *_base_.flip_and_turn]
+scored = dict(hrsc, test_mode=True, pipeline=[_base_.load, resize, _base_.annotate, *pack])
+
+train_dataloader = dict(
+    batch_size=2,
+    num_workers=2,
+    persistent_workers=True,
+    sampler=dict(type="DefaultSampler", shuffle=True),
+    dataset=dict(
+        type="RepeatDataset",
+        times=3,
+        dataset=dict(hrsc, split="train", pipeline=[*augmented, *pack]),
     ),
-    val_dataloader=dict(dataset=dict(_test, split="val")),
-    test_dataloader=dict(dataset=dict(_test, split="test")),
-    val_evaluator=_metric,
-    test_evaluator=_metric,
-    default_hooks=dict(
-        checkpoint=dict(type="SafeCheckpointHook"),
-        visualization=dict(_delete_=True, type="ShipPictureHook"),
-    ),
-    randomness=dict(seed=0),
 )
+val_dataloader = dict(_base_.one_by_one, dataset=dict(scored, split="val"))
+test_dataloader = dict(_base_.one_by_one, dataset=dict(scored, split="test"))
+
+train_cfg = dict(type="EpochBasedTrainLoop", max_epochs=12, val_interval=1)
+optim_wrapper = dict(
+    type="OptimWrapper",
+    optimizer=dict(type="SGD", lr=0.005, momentum=0.9, weight_decay=1e-4),
+    clip_grad=dict(max_norm=35),
+)
+param_scheduler = [
+    dict(type="LinearLR", by_epoch=False, start_factor=1 / 3, end=500),
+    dict(type="MultiStepLR", milestones=[8, 11]),
+]

@@ -1,6 +1,7 @@
 # The paper's detector, augmentation and schedule.
 _base_ = ["../_base_/paper_hrsc.py", "../_base_/pairseg_r18.py"]
 
+train_dataloader = dict(dataset=dict(pipeline=[*_base_.augmented, *_base_.pack_parts]))
 train_cfg = dict(type="IterBasedTrainLoop", max_iters=100_000, val_interval=5000)
 optim_wrapper = dict(
     type="OptimWrapper",

@@ -6,7 +6,9 @@ eight = dict(split="train", indices=list(range(20, 420, 50)))
 
 model = dict(test_cfg=dict(rpn=dict(threshold=0.5)))
 train_dataloader = dict(
-    dataset=dict(**eight, pipeline=[_base_.load, _base_.annotate, _base_.resize, *_base_.pack])
+    dataset=dict(
+        **eight, pipeline=[_base_.load, _base_.annotate, _base_.resize, *_base_.pack_parts]
+    )
 )
 val_dataloader = dict(dataset=eight)
 test_dataloader = val_dataloader

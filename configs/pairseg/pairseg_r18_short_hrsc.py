@@ -1,26 +1,23 @@
 # The paper's detector on a CPU's budget: smaller images, fewer anchors per step, and AdamW.
-_base_ = "pairseg_r18_100k_hrsc.py"
+_base_ = ["../_base_/paper_hrsc.py", "../_base_/pairseg_r18_small.py"]
 
 steps = 2400
 resize = dict(_base_.resize, scale=(384, 288))
 
-model = dict(
-    backbone=dict(frozen_layers=("conv1", "bn1", "layer1")),
-    rpn_head=dict(distance=5),
-    train_cfg=dict(rcnn=dict(sampler=dict(num=64, pos_fraction=0.5))),
-    # Equation 2 swells the parts until they run together, the more so the less it has trained.
-    test_cfg=dict(rpn=dict(threshold=0.92)),
-)
 train_dataloader = dict(
     num_workers=0,
-    dataset=dict(pipeline=[_base_.load, _base_.annotate, resize, _base_.augment, *_base_.pack]),
+    dataset=dict(
+        pipeline=[_base_.load, _base_.annotate, resize, _base_.augment, *_base_.pack_parts]
+    ),
 )
 val_dataloader = dict(dataset=dict(pipeline=[_base_.load, resize, _base_.annotate, *_base_.pack]))
 test_dataloader = dict(dataset=dict(pipeline=val_dataloader["dataset"]["pipeline"]))
 
-train_cfg = dict(max_iters=steps, val_interval=steps)
+train_cfg = dict(type="IterBasedTrainLoop", max_iters=steps, val_interval=steps)
 optim_wrapper = dict(
-    optimizer=dict(_delete_=True, type="FusedAdamW", lr=4e-4, weight_decay=0.05),
+    type="OptimWrapper",
+    clip_grad=dict(max_norm=35),
+    optimizer=dict(type="FusedAdamW", lr=4e-4, weight_decay=0.05),
     paramwise_cfg=dict(
         custom_keys={
             "backbone": dict(lr_mult=0.25),

@@ -11,7 +11,7 @@ model = dict(
     test_cfg=dict(rpn=dict(threshold=0.7)),
 )
 train_dataloader = dict(
-    dataset=dict(**harbours, images=64, pipeline=[_base_.load, _base_.annotate, *_base_.pack])
+    dataset=dict(**harbours, images=64, pipeline=[_base_.load, _base_.annotate, *_base_.pack_parts])
 )
 val_dataloader = dict(
     dataset=dict(

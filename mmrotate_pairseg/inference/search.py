@@ -44,7 +44,7 @@ class Runtime(Protocol):
 
 
 class Searcher:
-    """``classes``, ``score`` and ``bands`` are the model's; ``workers`` threads can call it at once."""
+    """``classes``, ``score`` and ``bands`` are the model's; ``workers`` threads may share it."""
 
     def __init__(
         self, model: str | Path, device: str, threads: int | None, tiling: Tiling | None

@@ -33,7 +33,6 @@ def reduced(pixels: np.ndarray, factor: int, multiple: int, fill: Sequence[int])
         pixels = cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_CONSTANT, None, fill)
     if factor == 1:
         return pixels
-    # OpenCV's averaging is slow for any factor but 2. This is the same mean, some times sooner.
     return cv2.resize(pixels, None, None, 1 / factor, 1 / factor, cv2.INTER_AREA)
 
 

@@ -3,5 +3,7 @@ _base_ = "labels_box_ssdd.py"
 
 annotate = dict(_base_.annotate, with_mask=True)
 train_dataloader = dict(
-    dataset=dict(pipeline=[_base_.load, annotate, _base_.resize, _base_.augment, *_base_.pack])
+    dataset=dict(
+        pipeline=[_base_.load, annotate, _base_.resize, _base_.augment, *_base_.pack_parts]
+    )
 )

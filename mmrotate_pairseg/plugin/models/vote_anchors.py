@@ -64,11 +64,13 @@ class VoteAnchorGenerator(BaseModule):
     ) -> tuple[dict[str, Tensor], InstanceList]:
         maps = x[-1].float().contiguous()
         cells = [VoteTargets(self.stride).of(sample) for sample in samples]
-        stacked = {name: stack_maps([c.get(name) for c in cells], maps) for name in cells[0].keys()}
-        labelled_from = stacked.pop("labelled_from")
-        targets = CellTargets(**stacked)
+
+        def stacked(name: str) -> Tensor:
+            return stack_maps([own.get(name) for own in cells], maps)
+
+        targets = CellTargets(*map(stacked, CellTargets._fields))
         lengths = maps[:, VOTE][:, 2].detach().exp() * TYPICAL_LENGTH
-        excused = (targets.ships == 0) & (lengths < labelled_from)
+        excused = (targets.ships == 0) & (lengths < stacked("labelled_from"))
         trust = torch.where(excused, _UNLABELLED_WEIGHT, 1.0)
         count, min_score = self.train_cfg["max_seeds"], self.train_cfg["min_score"]
         anchors = self.peak_anchors(maps.detach(), count, min_score, trust)

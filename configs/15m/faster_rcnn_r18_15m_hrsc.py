@@ -1,8 +1,6 @@
-_base_ = ["../baselines/faster_rcnn_vgg16_70k_hrsc.py", "../_base_/short_protocol.py"]
+_base_ = ["../_base_/15m_protocol.py", "../_base_/faster_rcnn_vgg16.py"]
 
-globals().update(_base_.short)
-train_dataloader = _base_.short.train_dataloader
-train_dataloader.dataset.pipeline = _base_.envelope_pipeline
+train_dataloader = dict(dataset=dict(pipeline=[*_base_.augmented, *_base_.pack_envelopes]))
 
 model = dict(
     backbone=dict(_base_.resnet18, out_layers=["layer3"]),

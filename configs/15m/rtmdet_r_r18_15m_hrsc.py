@@ -1,6 +1,5 @@
-_base_ = ["../baselines/rtmdet_r_tiny_9x_hrsc.py", "../_base_/short_protocol.py"]
+_base_ = ["../_base_/15m_protocol.py", "../_base_/rtmdet_r_tiny.py"]
 
-globals().update(_base_.short)
 
 model = dict(
     data_preprocessor=dict(

@@ -1,6 +1,5 @@
-_base_ = ["../baselines/rdfpn_r101_80k_hrsc.py", "../_base_/short_protocol.py"]
+_base_ = ["../_base_/15m_protocol.py", "../_base_/rdfpn_r101.py"]
 
-globals().update(_base_.short)
 
 proposals = dict(nms_pre=60, max_per_img=300)  # rotated NMS is slow on a CPU
 

@@ -1,6 +1,7 @@
-_base_ = ["../pairseg_quad/quad_tiny_hrsc.py", "../_base_/short_protocol.py"]
+_base_ = ["../_base_/15m_protocol.py", "../_base_/quad_tiny.py"]
 
-globals().update(_base_.short)
+pack = [*_base_.pack, dict(type="VoteTargets")]
+train_dataloader = dict(dataset=dict(pipeline=[*_base_.augmented, *pack]))
 
 model = dict(
     reductions=(1,),  # at this size, training shows every ship whole
