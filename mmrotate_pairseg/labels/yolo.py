@@ -66,6 +66,11 @@ def read_yolo(path: Path, rows: list[Row], config: YoloConfig, scored: bool) -> 
             record.shapes.append(
                 Shape(names.get(index, str(index)), (points(values),), score=score)
             )
+    if all(len(fields) == 7 for _, fields in rows):
+        record.notes.append(
+            f"{path}: every row is read as a triangle; if the numbers are a centre, sides and an"
+            " angle, give four corners instead"
+        )
     return record
 
 

@@ -116,3 +116,9 @@ def test_classes_that_an_empty_data_yaml_leaves_unnamed_are_reported(tree):
     root = tree({"a.png": None, "a.txt": "0 .1 .1 .5 .1 .5 .2 .1 .2", "data.yaml": ""})
     [warning] = read_labels(root).warnings()
     assert "no data.yaml or classes.txt names its classes" in warning
+
+
+def test_rows_that_may_hold_an_angle_instead_of_a_third_corner_are_reported(tree):
+    root = tree({"a.png": None, "a.txt": "0 .5 .5 .2 .1 1.2 .9", "classes.txt": "ship"})
+    [warning] = read_labels(root).warnings()
+    assert "read as a triangle" in warning

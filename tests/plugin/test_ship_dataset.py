@@ -1,6 +1,8 @@
 import cv2
 import numpy as np
 import pytest
+import rasterio
+import shapely
 
 from mmrotate_pairseg.plugin.datasets.ship_dataset import ShipDataset
 
@@ -49,3 +51,17 @@ def test_hrsc_ship_types_become_classes_on_request(add, tmp_path):
     assert ShipDataset(tmp_path).metainfo["classes"] == ("ship",)
     typed = ShipDataset(tmp_path, ship_types=True)
     assert (typed.metainfo["classes"], ships(typed)) == (("Nimitz", "submarine"), {"a": [1, 0]})
+
+
+def test_a_layer_is_trained_on_in_its_rasters_pixels(tmp_path):
+    place = dict(crs="EPSG:4326", transform=rasterio.Affine(1e-5, 0, 15, 0, -1e-5, 45))
+    with rasterio.open(tmp_path / "a.tif", "w", "GTiff", 200, 120, 1, dtype="uint8", **place):
+        pass
+    hull = shapely.box(15.0001, 44.9997, 15.0006, 44.9998)
+    (tmp_path / "ships.geojson").write_text(shapely.to_geojson(hull))
+    for root in (tmp_path, tmp_path / "ships.geojson"):
+        info = ShipDataset(root).get_data_info(0)
+        [ship] = info["instances"]
+        corners = np.reshape(ship["bbox"], (4, 2)).round(2).tolist()
+        assert sorted(corners) == [[10, 20], [10, 30], [60, 20], [60, 30]]
+        assert info["img_path"] == str(tmp_path / "a.tif")
