@@ -63,12 +63,9 @@ def has_ship_fields(layer: Layer) -> bool:
 
 def could_be_ships(layer: Layer) -> bool:
     """Whether a layer has polygons, and none of the size of a port or an island."""
-    polygons = shapely.get_parts(layer.geometries[shapely.get_dimensions(layer.geometries) == 2])
-    if not len(polygons):
+    if not (shapely.get_dimensions(layer.geometries) == 2).any():
         return not len(layer.geometries)
-    west, south, east, north = shapely.bounds(polygons).T
-    width = np.minimum(east - west, 360 - (east - west)) * np.cos(np.radians(south))
-    return bool(np.maximum(width, north - south).max() * _METRES_PER_DEGREE < _MAX_SHIP)
+    return not _count_too_large(layer)
 
 
 def layer_name(path: Path, layer: Layer) -> str:
@@ -98,6 +95,8 @@ def read_ships(path: Path, layer: Layer) -> list[LabelledImage]:
     if classes and (blank := sum(bool(f.outline) and not f.name for f in features)):
         default = _default_class(classes)
         first.notes.append(f"{name}: {blank} polygons have no class, and count as {default}")
+    if large := _count_too_large(layer):
+        first.notes.append(f"{name}: {large} polygons are over {_MAX_SHIP} m, yet count as ships")
 
     parts = [first]
     for (source, unit), members in groups.items():
@@ -112,6 +111,14 @@ def read_ships(path: Path, layer: Layer) -> list[LabelledImage]:
             with reading(name):
                 part.pixel_shapes = [replace(s, polygons=(points(f.corners),)) for f, s in members]
     return parts
+
+
+def _count_too_large(layer: Layer) -> int:
+    """The number of polygons that no ship could fill."""
+    polygons = shapely.get_parts(layer.geometries[shapely.get_dimensions(layer.geometries) == 2])
+    west, south, east, north = shapely.bounds(polygons).T
+    width = np.minimum(east - west, 360 - (east - west)) * np.cos(np.radians(south))
+    return int((np.maximum(width, north - south) * _METRES_PER_DEGREE >= _MAX_SHIP).sum())
 
 
 def _features(layer: Layer) -> list[_Feature]:

@@ -309,3 +309,10 @@ def test_what_lay_outside_the_area_of_interest_is_not_taken_for_open_water(
     )
     [warning] = [text for text in found.warnings() if "only part" in text]
     assert "of cut.tif was searched" in warning
+
+
+def test_a_port_drawn_into_the_layer_of_ships_is_reported(raster, layer, tmp_path):
+    raster("a.tif")
+    layer("ships.gpkg", (hull(), {"class": "ship"}), (hull().buffer(600), {"class": "ship"}))
+    [warning] = read_labels(tmp_path).warnings()
+    assert "1 polygons are over 1000 m" in warning
