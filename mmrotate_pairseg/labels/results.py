@@ -39,7 +39,8 @@ class Journals:
 
     def _images(self, folder: str) -> Mapping[str, str]:
         if folder not in self._folders:
-            images, parent = {}, os.path.dirname(folder)
+            images: dict[str, str] = {}
+            parent = os.path.dirname(folder)
             for entry in _entries(Path(folder, JOURNAL)):
                 with suppress(KeyError, TypeError):
                     image = entry["image"]
