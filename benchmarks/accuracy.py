@@ -15,7 +15,7 @@ from mmrotate_pairseg.geometry.boxes import rescale
 from mmrotate_pairseg.imagery.rasters import read_image
 from mmrotate_pairseg.imagery.scenes import resample
 from mmrotate_pairseg.labels.dataset import read_labels
-from mmrotate_pairseg.model_folder import MANIFEST, find_model
+from mmrotate_pairseg.model_folder import DEFAULT_MODEL, MANIFEST, find_model
 from mmrotate_pairseg.scoring.matching import Matches, Truth
 from mmrotate_pairseg.scoring.precision import summarize
 
@@ -56,7 +56,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path, help="a data set with one class")
     parser.add_argument("split")
-    parser.add_argument("--model", default="optical")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--include", default=".*", help="a pattern for the images' stems")
     parser.add_argument("--shrink", type=float, default=1)
     parser.add_argument("--scale", type=float)

@@ -14,7 +14,7 @@ from mmrotate_pairseg.stack.packages import providers
 
 PAIRSEG = [sys.executable, "-m", "mmrotate_pairseg"]
 MIM, TOOLBOX = Path(sys.executable).with_name("mim"), providers("mmrotate")[0]
-QUAD, PAPER = (named_configs()[name] for name in ("quad_tiny_hrsc", "pairseg_r18_short_hrsc"))
+QUAD, PAPER = (named_configs()[name] for name in ("quad_thin_mixed", "pairseg_r18_short_hrsc"))
 _SEARCH_ALL = """
 from pathlib import Path
 from mmrotate_pairseg import ShipDetector
@@ -34,7 +34,7 @@ COMMANDS = {
     "`pairseg detect`": [*PAIRSEG, "detect", "in"],
     "`ShipDetector`": [sys.executable, "-c", _SEARCH_ALL],
     "`mim test`": [
-        *(MIM, "test", TOOLBOX, QUAD, "--checkpoint", "pairseg://optical", "--cfg-options"),
+        *(MIM, "test", TOOLBOX, QUAD, "--checkpoint", "pairseg://general", "--cfg-options"),
         *(
             f"test_dataloader.dataset.{s}"
             for s in ("data_root=in", "labelled=False", "classes=[ship]")
@@ -59,13 +59,14 @@ COMMANDS = {
     ],
     "`mim train`, Quad, 2 steps": mim_train(
         QUAD,
-        *("train_cfg.max_epochs=1", "train_dataloader.batch_size=1"),
+        *("train_cfg.max_epochs=1", "custom_hooks=[]", "train_dataloader.batch_size=1"),
         *(
             f"train_dataloader.dataset.{s}"
             for s in (
                 "per_epoch=2",
                 "size=1024",
                 "mosaic=0",
+                "sources=None",
                 "dataset.data_root=in",
                 "dataset.split=None",
             )

@@ -5,17 +5,20 @@ Needs the training stack and `pip install ultralytics`.
 """
 
 import argparse
+import math
 import os
 from pathlib import Path
 
 import cv2
 import numpy as np
+from machine import add_to_record
 from timing import in_turn
 
 from mmrotate_pairseg import ShipDetector
 from mmrotate_pairseg.imagery.rasters import read_image
 from mmrotate_pairseg.inference.onnx_runtime import open_session
 from mmrotate_pairseg.inference.tiling import PAPER
+from mmrotate_pairseg.model_folder import DEFAULT_MODEL
 
 WIDTH, HEIGHT = 1024, 768
 
@@ -70,24 +73,30 @@ def main():
     paths = sorted(args.images.iterdir())
     paths = paths[:: max(len(paths) // args.count, 1)][: args.count]
     images = [cv2.resize(read_image(path), (WIDTH, HEIGHT)) for path in paths]
-    detector = ShipDetector(scale=1.0, threads=args.threads)
+    detectors = {
+        name: ShipDetector(name, threads=args.threads) for name in (DEFAULT_MODEL, "optical")
+    }
     peers = {name: peer_network(name, args.cache, args.threads) for name in PEERS}
-    times = in_turn({"Quad tiny": lambda k: detector(images[k]), **peers}, len(images))
-    for name, seconds in times.items():
-        print(f"{name:15}{1000 * seconds:7.1f} ms {seconds / times['Quad tiny']:6.2f}x")
+    ours = {name: lambda k, find=find: find(images[k]) for name, find in detectors.items()}
+    times = in_turn(ours | peers, len(images))
+    milliseconds = {name: round(1000 * seconds, 1) for name, seconds in times.items()}
+    add_to_record("peers", "photo", milliseconds)
+    print("ms per image:", milliseconds)
 
     if args.scene:
         scene = read_image(args.scene)
-        windows = len(PAPER.windows(scene.shape[1::-1], (1, 1)))
+        windows = math.prod(map(len, PAPER.spans(scene.shape[1::-1], (1, 1))))
+        ours = {name: lambda _, find=find: find(scene) for name, find in detectors.items()}
         tiled = {
-            f"{name}, {windows} windows": lambda _, run=run: [run(k) for k in range(windows)]
+            name: lambda _, run=run: [run(k) for k in range(windows)]
             for name, run in peers.items()
             if "YOLO" in name
         }
-        times = in_turn({"Quad tiny": lambda _: detector(scene), **tiled}, 3)
-        for name, seconds in times.items():
-            rate = 1000 * seconds / (scene.shape[0] * scene.shape[1] / 1e6)
-            print(f"{name:27}{rate:7.1f} ms per megapixel {seconds / times['Quad tiny']:6.2f}x")
+        megapixels = scene.shape[0] * scene.shape[1] / 1e6
+        times = in_turn(ours | tiled, 5)
+        rates = {name: round(1000 * seconds / megapixels, 1) for name, seconds in times.items()}
+        add_to_record("peers", "scene", rates)
+        print("ms per megapixel:", rates)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ class Run:
     options: dict = field(default_factory=dict)
     weights: str | None = None
     after: str | None = None
+    tta: bool = False
 
     @property
     def key(self):

@@ -1,9 +1,10 @@
 """A model at its defaults on every source's `val`: F1, recall, AP, and the alarms on land.
 
 Several sources have level, loose boxes. So for F1 and recall, a hit is a detection whose centre
-lies in a ship's horizontal envelope, once per ship. AP is by rotated IoU, as everywhere else.
+lies in a ship's horizontal envelope, once per ship. Sources with rotated boxes also get AP.
 """
 
+import argparse
 import os
 import re
 from dataclasses import dataclass
@@ -13,12 +14,13 @@ import numpy as np
 import rasterio
 from rasterio.crs import CRS
 
+from mmrotate_pairseg import ShipDetector
 from mmrotate_pairseg.geometry.boxes import envelopes
-from mmrotate_pairseg.geometry.detections import Detections
 from mmrotate_pairseg.imagery.georeference import Georeference
 from mmrotate_pairseg.imagery.rasters import read_image
 from mmrotate_pairseg.imagery.scenes import ArrayScene
 from mmrotate_pairseg.labels.dataset import read_labels
+from mmrotate_pairseg.model_folder import SHIPPED
 from mmrotate_pairseg.scoring.matching import Matches, Truth
 from mmrotate_pairseg.scoring.precision import summarize
 
@@ -32,6 +34,7 @@ class Source:
     """``include`` is a pattern for the images' names, and ``metres`` their ground resolution."""
 
     root: Path
+    rotated: bool = True
     split: str = "val"
     include: str = ".*"
     labelled_from: float = 0
@@ -40,33 +43,39 @@ class Source:
 
 AVERAGED = {
     "hrsc2016": Source(HRSC, labelled_from=110),
-    "airbus": Source(MIXED / "airbus"),
-    "masati": Source(MIXED / "masati"),
-    "vhrships": Source(MIXED / "vhrships"),
+    "airbus": Source(MIXED / "airbus", rotated=False),
+    "masati": Source(MIXED / "masati", rotated=False),
+    "vhrships": Source(MIXED / "vhrships", rotated=False),
     "fair1m": Source(MIXED / "fair1m"),
     "dota_marina": Source(MIXED / "dota_marina"),
 }
 SOURCES = AVERAGED | {
-    "land": Source(MIXED / "land"),
-    "sentinel2": Source(MIXED / "sentinel2", metres=10),
-    "sentinel2_durban": Source(MIXED / "sentinel2", include="durban", metres=10),
-    "ssdd": Source(SSDD, "train", include=r"\d*5"),
+    "land": Source(MIXED / "land", rotated=False),
+    "sentinel2": Source(MIXED / "sentinel2", rotated=False, metres=10),
+    "sentinel2_durban": Source(MIXED / "sentinel2", rotated=False, include="durban", metres=10),
+    "ssdd": Source(SSDD, split="train", include=r"\d*5"),
 }
 TEST_SPLITS = {
-    "hrsc2016_test": Source(HRSC, "test", labelled_from=110),
-    "ssdd_test": Source(SSDD, "test"),
+    "hrsc2016_test": Source(HRSC, split="test", labelled_from=110),
+    "ssdd_test": Source(SSDD, split="test"),
 }
+
+
+def scene_of(pixels, metres):
+    """With a made-up place, if the ground resolution is known."""
+    scene = ArrayScene(pixels)
+    if metres:
+        grid = rasterio.Affine(metres, 0, 500_000, 0, -metres, 0)
+        scene.georeference = Georeference(CRS.from_epsg(32631), grid)
+    return scene
 
 
 def labelled_scenes(source):
     for record in read_labels(source.root).select(source.split):
         if re.fullmatch(source.include, record.stem):
-            scene = ArrayScene(read_image(record.image))
-            if source.metres:
-                pixels = rasterio.Affine(source.metres, 0, 500_000, 0, -source.metres, 0)
-                scene.georeference = Georeference(CRS.from_epsg(32631), pixels)
             difficult = np.array([shape.difficult for shape in record.shapes], bool)
-            yield scene, Truth(record.boxes, np.zeros(len(difficult), int), difficult)
+            truth = Truth(record.boxes, np.zeros(len(difficult), int), difficult)
+            yield scene_of(read_image(record.image), source.metres), truth
 
 
 def centre_outcomes(truth, found, labelled_from):
@@ -90,24 +99,42 @@ def without_unlabelled(truth, found, labelled_from):
     return matches.found[(matches.found.boxes[:, 2] >= labelled_from) | (matches.iou >= 0.5)]
 
 
-def measure(source, at_default, at_any_score):
-    truths, reported, ranked = [], [], []
-    for scene, truth in labelled_scenes(source):
-        truths.append(truth)
-        reported.append(at_default.search(scene))
-        ranked.append(at_any_score.search(scene) if len(truth.boxes) else Detections())
+def count_hits(truths, reported, labelled_from):
     pairs = zip(truths, reported, strict=True)
-    outcomes = np.concatenate([centre_outcomes(*pair, source.labelled_from) for pair in pairs])
+    outcomes = np.concatenate([centre_outcomes(*pair, labelled_from) for pair in pairs])
     hits, alarms = int((outcomes > 0).sum()), int((outcomes < 0).sum())
     ships = sum(int((~truth.difficult).sum()) for truth in truths)
     figures = dict(images=len(truths), ships=ships, hits=hits, false_alarms=alarms)
-    if not ships:
-        return figures
-    shares = dict(F1=2 * hits / (ships + hits + alarms), recall=hits / ships)
-    pairs = zip(truths, ranked, strict=True)
-    kept = [without_unlabelled(*pair, source.labelled_from) for pair in pairs]
-    scores = summarize(Matches(truths, kept))
-    shares |= {name: scores[name] for name in ("AP50", "AP50_95", "raft_recall")}
-    if source.labelled_from:
-        shares["AP50_95_as_labelled"] = summarize(Matches(truths, ranked))["AP50_95"]
-    return figures | {name: round(100 * v, 1) for name, v in shares.items() if np.isfinite(v)}
+    if ships:
+        figures |= dict(F1=2 * hits / (ships + hits + alarms), recall=hits / ships)
+    return figures
+
+
+def measure(source, detector):
+    scenes, truths = zip(*labelled_scenes(source), strict=True)
+    figures = count_hits(truths, [detector.search(scene) for scene in scenes], source.labelled_from)
+    if source.rotated:
+        ranked = [detector.search_together([scene], score=0)[0] for scene in scenes]
+        pairs = zip(truths, ranked, strict=True)
+        kept = [without_unlabelled(*pair, source.labelled_from) for pair in pairs]
+        scores = summarize(Matches(truths, kept))
+        figures |= {name: scores[name] for name in ("AP50", "AP50_95", "raft_recall")}
+        figures["AP50_95_as_labelled"] = summarize(Matches(truths, ranked))["AP50_95"]
+    return {name: round(value, 4) for name, value in figures.items() if np.isfinite(value)}
+
+
+if __name__ == "__main__":
+    from machine import add_to_record
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", default=SHIPPED, help="names, or exported folders")
+    parser.add_argument("--test", action="store_true", help="score the two test splits too")
+    args = parser.parse_args()
+    for model in args.models:
+        detector, results = ShipDetector(model), {}
+        for name, source in (SOURCES | TEST_SPLITS if args.test else SOURCES).items():
+            results[name] = measure(source, detector)
+            print(model, name, results[name], flush=True)
+        results["mean"] = dict(F1=round(np.mean([results[name]["F1"] for name in AVERAGED]), 4))
+        print(model, "mean", results["mean"])
+        add_to_record("sources", Path(model).name, results)

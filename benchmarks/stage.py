@@ -1,20 +1,18 @@
 """One stage of one run, in a process of its own. suite.py calls it."""
 
 import json
-import os
-import subprocess
 import sys
 from pathlib import Path
 
 import torch
-from machine import describe_machine, peak_megabytes
+from machine import commit, describe_machine, peak_megabytes
 from mmengine import Config
 from mmengine.runner import find_latest_checkpoint
-from runs import HERE, Run
+from runs import Run
 from timing import in_turn
 
 from mmrotate_pairseg.files import write_atomically
-from mmrotate_pairseg.plugin.engine.launch import build_runner
+from mmrotate_pairseg.plugin.engine.launch import augment_testing, build_runner
 from mmrotate_pairseg.plugin.engine.timed import spent
 from mmrotate_pairseg.stack.configs import named_configs
 
@@ -31,9 +29,9 @@ def train(run, work_dir):
         config.custom_hooks.append(dict(type="StopwatchHook"))
     if find_latest_checkpoint(config.work_dir):
         config.load_from, config.resume = None, True
-    commit, runner = _commit(), build_runner(config)
+    started_at, runner = commit(), build_runner(config)
     runner.train()
-    training = dict(config=run.after or run.config, commit=commit, seed=runner.seed)
+    training = dict(config=run.after or run.config, commit=started_at, seed=runner.seed)
     budget = {key: value for key, value in config.train_cfg.items() if key != "val_interval"}
     done = dict(steps=runner.iter, **spent(runner), peak_megabytes=peak_megabytes())
     return dict(training=training | dict(budget=budget, **done, hardware=describe_machine()))
@@ -43,7 +41,7 @@ def score(run, work_dir):
     runner = _tester(run, work_dir)
     figures = {name.removeprefix("ship/"): value for name, value in runner.test().items()}
     scores = {name: round(float(value), 5) for name, value in figures.items() if value == value}
-    what = dict(config=run.config, options=run.options, weights=run.weights, commit=_commit())
+    what = dict(config=run.config, options=run.options, weights=run.weights, commit=commit())
     data = dict(name=run.data, images=len(runner.test_dataloader.dataset))
     return what | dict(data=data, scores=scores) | _earlier(run, "train", work_dir)
 
@@ -55,6 +53,7 @@ def time(run, work_dir):
 
     runner = _tester(run, work_dir)
     runner.load_or_resume()
+    runner.call_hook("before_test")
     model, loader = runner.model.eval(), runner.test_dataloader
     picks = torch.linspace(0, len(loader.dataset) - 1, _TIMED_IMAGES).long().tolist()
     samples = [loader.dataset[pick] for pick in picks]
@@ -93,18 +92,14 @@ def _tester(run, work_dir):
         str(work_dir / run.key),
         config[f"{run.split}_dataloader"],
     )
+    if run.tta:
+        augment_testing(config)
     config.load_from = run.weights or find_latest_checkpoint(run.training_folder(work_dir))
     return build_runner(config)
 
 
 def _earlier(run, stage, work_dir):
     return json.loads(run.outcome(stage, work_dir, work_dir).read_text(encoding="utf-8"))
-
-
-def _commit():
-    """An offline bundle has no repository, and says its commit in the environment."""
-    words = ["git", "-C", HERE, "describe", "--always", "--dirty", "--abbrev=12"]
-    return os.environ.get("PAIRSEG_COMMIT") or subprocess.check_output(words, text=True).strip()
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 #   options   changes to the config
 #   weights   a checkpoint to score, in place of training
 #   after     a config that is trained once, and whose checkpoint is scored
+#   tta       whether to score with the config's tta_model
 15m:
   defaults: {data: HRSC2016 val, split: val}
   runs:
@@ -34,14 +35,28 @@ full:
     rotated_faster_rcnn: {title: Rotated Faster R-CNN, config: rotated_faster_rcnn_r50_3x_hrsc}
 
 shipped:
-  defaults: {split: test}
+  defaults: {split: test, data: HRSC2016 (351 test images)}
   runs:
-    optical:
-      title: optical
-      config: quad_tiny_hrsc
-      weights: pairseg://optical
-      data: HRSC2016 (351 test images)
+    general: {title: general, config: quad_thin_mixed, weights: "pairseg://general"}
+    general_tta:
+      {title: "general, `--tta`", config: quad_thin_mixed, weights: "pairseg://general", tta: true}
+    optical: {title: optical, config: quad_tiny_hrsc, weights: "pairseg://optical"}
     sar: {title: sar, config: quad_tiny_ssdd, weights: "pairseg://sar", data: RBox-SSDD test}
+
+refined:
+  defaults:
+    data: HRSC2016 (351 test images)
+    split: test
+    config: oriented_rcnn_r18_15m_hrsc
+    after: oriented_rcnn_r18_15m_hrsc
+  runs:
+    plain: {title: Oriented R-CNN}
+    boxes:
+      title: With the chip stage's boxes, and its own scores
+      options: {custom_hooks: [{type: ChipRefinementHook, anchor_weight: 1, quality_weight: 0}]}
+    boxes_and_scores:
+      title: With the chip stage
+      options: {custom_hooks: [{type: ChipRefinementHook}]}
 
 overfit:
   defaults: {data: 8 HRSC2016 training images, split: val}

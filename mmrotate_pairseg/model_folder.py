@@ -9,8 +9,8 @@ from .errors import PairSegError
 from .files import write_together
 
 FORMAT = 2
-SHIPPED = ("optical", "sar")
-DEFAULT_MODEL = "optical"
+SHIPPED = ("general", "optical", "sar")
+DEFAULT_MODEL = "general"
 MANIFEST, WEIGHTS = "model.json", "weights.safetensors"
 MAPS_NETWORK = "maps.onnx"
 STAGE_NETWORKS = {"screen": "screen.onnx", "rcnn": "chips.onnx"}
@@ -64,7 +64,7 @@ def find_model(model: str | Path) -> Path:
     folder = Path(__file__).parent / "weights" / model if model in SHIPPED else Path(model)
     if not (folder / MANIFEST).is_file():
         raise PairSegError(
-            f"{model}: not a model. Give {' or '.join(SHIPPED)}, a folder made by pairseg export,"
+            f"{model}: not a model. Give {', '.join(SHIPPED)}, a folder made by pairseg export,"
             " or a .pth checkpoint"
         )
     return folder

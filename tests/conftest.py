@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from mmrotate_pairseg.cli.main import main
+from mmrotate_pairseg.geometry.cell_targets import cell_targets
 from mmrotate_pairseg.imagery.harbours import generate_harbour
 from mmrotate_pairseg.labels.dota import format_dota
 from mmrotate_pairseg.stack.packages import providers
@@ -34,6 +35,20 @@ def random_ships(rng):
         return np.column_stack([centres, length, beam, rng.uniform(-1.57, 1.57, count)])
 
     return draw
+
+
+@pytest.fixture(scope="session")
+def perfect_votes():
+    """The maps of a flawless first stage of Quad."""
+
+    def make(boxes, shape):
+        targets = cell_targets(boxes, np.zeros(len(boxes), bool), shape, 4)
+        on_ship = targets.ships > 0
+        flags = np.concatenate([on_ship, on_ship & (targets.parts == np.arange(4)[:, None, None])])
+        centre = np.where(on_ship, 8 * targets.centreness - 4, -9)
+        return np.concatenate([centre, np.where(flags, 9, -9), targets.votes], dtype=np.float32)
+
+    return make
 
 
 @pytest.fixture(scope="session")

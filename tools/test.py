@@ -1,6 +1,11 @@
 """Score a checkpoint."""
 
-from mmrotate_pairseg.plugin.engine.launch import build_parser, build_runner, load_config
+from mmrotate_pairseg.plugin.engine.launch import (
+    augment_testing,
+    build_parser,
+    build_runner,
+    load_config,
+)
 
 if __name__ == "__main__":
     parser = build_parser(__doc__)
@@ -17,6 +22,5 @@ if __name__ == "__main__":
     if args.tta:
         if "tta_model" not in config:
             parser.error(f"{args.config} has no tta_model")
-        config.model = dict(config.tta_model, module=config.model)
-        config.test_dataloader.dataset.pipeline = config.tta_pipeline
+        augment_testing(config)
     build_runner(config).test()

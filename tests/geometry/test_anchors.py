@@ -22,15 +22,6 @@ def perfect_parts(boxes):
     return np.where(label_parts(boxes, SHAPE)[1] == np.arange(4)[:, None, None], 9, -9).astype("f4")
 
 
-def perfect_votes(boxes, shape=(64, 80)):
-    targets = votes.cell_targets(boxes, shape, 4)
-    maps = np.full((votes.CHANNELS, shape[0] * shape[1]), -9, np.float32)
-    maps[votes.CENTRE, targets.cells] = 8 * targets.centreness - 4
-    maps[votes.SHIP, targets.cells] = maps[2 + targets.parts, targets.cells] = 9
-    maps[votes.VOTE, targets.cells] = targets.votes.T
-    return maps.reshape(-1, *shape)
-
-
 def pairs(logits, diagonals=tuple(DIAGONALS), limit=100):
     return pair_parts(logits, diagonals, distance=10, threshold=0.5, limit=limit)
 
@@ -87,17 +78,12 @@ def test_pairing_gives_each_of_a_raft_of_five_an_anchor(degrees):
 
 
 @pytest.mark.parametrize("degrees", range(-90, 90, 10))
-def test_votes_give_each_of_a_raft_of_five_exactly_one_anchor(degrees):
+def test_votes_give_each_of_a_raft_of_five_exactly_one_anchor(perfect_votes, degrees):
     ships = raft(degrees, length=70, beam=12)
-    anchors = votes.group_votes(perfect_votes(ships), 4, min_score=0.3, centroid_weight=0.5)
+    maps = perfect_votes(ships, (64, 80))
+    anchors = votes.group_votes(maps, 4, min_score=0.3, centroid_weight=0.5)
     assert len(anchors) == 5
     assert best_match(ships, anchors.boxes)[1].min() > 0.8
-
-
-def test_votes_lose_no_ship_of_a_crowd():
-    ships = np.array([[x, y, 30, 8, 0.1] for x in range(20, 2000, 40) for y in range(12, 1200, 12)])
-    anchors = votes.group_votes(perfect_votes(ships, (304, 504)), 4, 0.3, 0)
-    assert len(anchors) == len(ships) == 4950
 
 
 def test_regions_pair_within_the_distance_and_on_the_chosen_diagonal():

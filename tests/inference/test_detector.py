@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from mmrotate_pairseg import PairSegError, ShipDetector
 from mmrotate_pairseg.geometry.overlaps import best_match, suppress
 from mmrotate_pairseg.imagery.harbours import generate_harbour
-from mmrotate_pairseg.model_folder import SHIPPED, find_model
+from mmrotate_pairseg.model_folder import FORMAT, SHIPPED, find_model
 
 
 def recall(boxes, ships):
@@ -39,11 +39,11 @@ def test_a_shipped_model_is_small_has_a_card_and_sees_nothing_in_a_blank(model):
 
 
 def test_ships_on_the_seams_of_a_scene_match_those_of_one_window(detector, harbour):
-    strip = np.roll(np.tile(harbour[0][:, :576], (1, 6, 1)), 96, axis=1)  # a seam at x = 2112
-    whole, cut = detector(strip[:, 1152:]), detector(strip)
+    strip = np.roll(np.tile(harbour[0][:, :576], (1, 8, 1)), 352, axis=1)  # a seam at x = 3520
+    whole, cut = detector(strip[:, 2304:]), detector(strip)
     inner = whole.boxes[(whole.boxes[:, 0] > 500) & (whole.scores > 0.4)]
-    assert (np.abs(inner[:, 0] + 1152 - 2112) < inner[:, 2] / 2).any()
-    assert best_match(inner + np.array([1152, 0, 0, 0, 0]), cut.boxes)[1].min() > 0.85
+    assert (np.abs(inner[:, 0] + 2304 - 3520) < inner[:, 2] / 2).any()
+    assert best_match(inner + np.array([2304, 0, 0, 0, 0]), cut.boxes)[1].min() > 0.85
 
 
 def test_the_ground_resolution_chooses_the_scale(detector, harbour, write_tiff):
@@ -87,7 +87,7 @@ def test_a_damaged_or_newer_model_is_named(tmp_path):
     (folder / "maps.onnx").write_bytes((folder / "maps.onnx").read_bytes()[:1000])
     with pytest.raises(PairSegError, match=r"maps\.onnx: a damaged"):
         ShipDetector(folder)
-    (folder / "model.json").write_text(json.dumps(dict(format=2)))
+    (folder / "model.json").write_text(json.dumps(dict(format=FORMAT + 1)))
     with pytest.raises(PairSegError, match="upgrade"):
         ShipDetector(folder)
 

@@ -83,3 +83,14 @@ def test_a_timed_run_takes_its_share_of_steps_in_each_epoch_and_resumes(smoke, m
             2 * epochs,
             dict(seconds=2 * epochs, images=2 * epochs),
         )
+
+
+def test_resuming_a_config_with_load_from_starts_there_and_then_goes_on(
+    quad_on, write_harbours, tmp_path
+):
+    root = write_harbours(tmp_path / "data", [0])
+    for epochs in (1, 2):
+        runner = build_runner(quad_on(root, resume=True, **{"train_cfg.max_epochs": epochs}))
+        runner.train()
+        assert runner.message_hub.get_scalar("train/loss").data[0].size == 2 * epochs
+        assert runner.message_hub.get_scalar("val/ship/recall").current() > 0.5

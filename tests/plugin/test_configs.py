@@ -1,6 +1,7 @@
 import copy
 import math
 
+import numpy as np
 import pytest
 import torch
 from mmcv.ops import box_iou_rotated
@@ -8,6 +9,7 @@ from mmengine import Config
 from mmengine.dataset import pseudo_collate
 from mmrotate.registry import DATASETS, MODELS
 
+from mmrotate_pairseg.geometry.overlaps import best_match
 from mmrotate_pairseg.labels.dataset import read_labels
 from mmrotate_pairseg.plugin.baselines import AngleRuleOverlaps, MultiAngleAnchorGenerator
 from mmrotate_pairseg.plugin.engine.launch import build_runner
@@ -15,13 +17,14 @@ from mmrotate_pairseg.plugin.evaluation import ShipMetric
 from mmrotate_pairseg.plugin.models import NearOverlaps
 from mmrotate_pairseg.stack.configs import named_configs
 
-QUICK = ("pairseg_r18_100k_hrsc", "quad_tiny_hrsc", "quad_tiny_dota")
+QUICK = ("pairseg_r18_100k_hrsc", "quad_thin_mixed", "quad_tiny_dota", "oriented_rcnn_r18_15m_hrsc")
 
 
 def shrunken(dataset, root):
     """The data set of a config, on ``root`` and at a small size."""
     inner = dataset.get("dataset", dataset)
     inner.pop("datasets", None)
+    dataset.pop("sources", None)
     inner.update(type="ShipDataset", data_root=str(root), split=None, include=None, exclude=None)
     for key in ("images", "first_seed", "indices"):
         inner.pop(key, None)
@@ -38,6 +41,7 @@ def test_every_config_takes_a_training_step_and_a_test_step(
     load_config, write_harbours, tmp_path, name
 ):
     config, root = load_config(name), write_harbours(tmp_path, [0])
+    ships = read_labels(root).records[0].boxes
     if "rdfpn_r101" in name:
         config.model.train_cfg.rpn_proposal.nms_pre = config.model.test_cfg.rpn.nms_pre = 20
     model = MODELS.build(copy.deepcopy(config.model))
@@ -55,8 +59,10 @@ def test_every_config_takes_a_training_step_and_a_test_step(
         metric.process(
             None, [r.to_dict() for r in model.eval().test_step(pseudo_collate([test[0]]))]
         )
+    [result] = metric.results
+    assert np.isfinite(result["found"].boxes).all()
+    assert best_match(ships, result["truth"].boxes)[1].min() > 0.99  # in the file's own pixels
     figures = metric.compute_metrics(metric.results)
-    assert 0 <= figures["AP50"] <= 1
     assert ("horizontal_AP50" in figures) == name.startswith(("faster_rcnn", "ssd"))
 
 

@@ -6,12 +6,13 @@ import pytest
 from mmengine.dataset import pseudo_collate
 from mmrotate.registry import DATASETS
 
+from mmrotate_pairseg import PairSegError
 from mmrotate_pairseg.geometry.boxes import to_corners
 from mmrotate_pairseg.geometry.parts import label_parts
 from mmrotate_pairseg.imagery.rasters import read_image
 from mmrotate_pairseg.labels.dota import format_dota
 from mmrotate_pairseg.plugin.arrays import boxes_of, to_truth
-from mmrotate_pairseg.plugin.datasets import crops, image_pool
+from mmrotate_pairseg.plugin.datasets import image_pool, views
 
 SHIP = np.array([[150, 90, 110, 26, 0.5]])
 
@@ -59,7 +60,7 @@ def test_the_papers_augmentations_keep_boxes_on_their_ships(paper_data):
 
 
 def test_crops_keep_boxes_on_their_ships(load_config, root, monkeypatch):
-    monkeypatch.setattr(crops, "vary_look", lambda pixels, *_: pixels)
+    monkeypatch.setattr(views, "vary_look", lambda pixels, *_: pixels)
     config = load_config("quad_tiny_hrsc").train_dataloader.dataset
     config.dataset.data_root, config.raft = str(root), 0
     dataset = DATASETS.build(config)
@@ -69,7 +70,7 @@ def test_crops_keep_boxes_on_their_ships(load_config, root, monkeypatch):
 
 
 def test_moored_copies_are_painted_where_they_are_labelled(load_config, root, monkeypatch):
-    monkeypatch.setattr(crops, "vary_look", lambda pixels, *_: pixels)
+    monkeypatch.setattr(views, "vary_look", lambda pixels, *_: pixels)
     config = load_config("quad_tiny_hrsc").train_dataloader.dataset
     config.update(raft=1, stubby=0, mosaic=0, background=0, lengths=(100, 110))
     config.dataset.data_root = str(root)
@@ -77,6 +78,45 @@ def test_moored_copies_are_painted_where_they_are_labelled(load_config, root, mo
     white, boxes = np.array([white_and_boxes(dataset[k]) for k in range(20)]).transpose(1, 0, 2, 3)
     assert boxes.sum() / 20 > 2 * 100 * 23
     assert (white & boxes).sum() / boxes.sum() > 0.8
+
+
+@pytest.fixture
+def mix(load_config, root, tmp_path_factory, monkeypatch):
+    """Crops from the white ship's folder and from one of ship-free grey land."""
+    monkeypatch.setattr(views, "vary_look", lambda pixels, *_: pixels)
+    land = tmp_path_factory.mktemp("land")
+    cv2.imwrite(str(land / "field.png"), np.full((300, 300), 77, np.uint8))
+    (land / "field.txt").touch()
+
+    def make(port, field):
+        config = load_config("quad_tiny_hrsc").train_dataloader.dataset
+        config.update(mosaic=0, background=0, size=64, lengths=(40, 50))
+        config.dataset.update(data_root=str(root), split=None)
+        field = dict(dataset=dict(data_root=str(land))) | field
+        return DATASETS.build(dict(config, sources=dict(port=port, field=field)))
+
+    return make
+
+
+def test_sources_are_shown_by_their_weights_and_keep_their_shortest_label(mix):
+    crops = mix(dict(weight=1, labelled_from=55, min_zoom=0.4), dict(weight=3))
+    samples = [crops[index]["data_samples"] for index in range(200)]
+    with_ships = [sample for sample in samples if len(sample.gt_instances)]
+    assert 35 < len(with_ships) < 65
+    # The ship is 110 px long, and is shown at 44 to 50.
+    assert all(21.9 < sample.gt_cells.labelled_from.min() < 25.1 for sample in with_ships)
+    assert sum(sample.gt_cells.labelled_from.any() for sample in samples) == len(with_ships)
+
+
+def test_a_source_of_no_weight_is_not_read_and_a_mix_needs_ships(mix):
+    assert len(mix({}, dict(weight=0, dataset=dict(data_root="nowhere"))).sources) == 1
+    with pytest.raises(PairSegError, match="no source of ShipCrops has a labelled ship"):
+        mix(dict(weight=0), {})
+
+
+def test_sources_must_agree_on_their_classes(mix, root):
+    with pytest.raises(PairSegError, match="the source field has the classes"):
+        mix({}, dict(dataset=dict(data_root=str(root), merge="boat")))
 
 
 def test_training_sees_16_bit_pixels_as_detection_does(paper_data, root):
@@ -94,8 +134,8 @@ def test_real_outlines_change_the_part_loss(paper_data, root, build):
     (root / "train/a.json").write_text(f'{{"shapes": [{{"label": "ship", "points": {hull}}}]}}')
     model, losses = build("pairseg_r18_smoke").eval(), []
     for with_mask in (False, True):
-        load, annotate, *_, convert, pack = paper_data.pipeline
-        pipeline = [load, dict(annotate, with_mask=with_mask), convert, pack]
+        load, annotate, *_, convert, pack, targets = paper_data.pipeline
+        pipeline = [load, dict(annotate, with_mask=with_mask), convert, pack, targets]
         batch = pseudo_collate([DATASETS.build(dict(paper_data, pipeline=pipeline))[0]])
         assert ("masks" in batch["data_samples"][0].gt_instances) == with_mask
         losses.append(model(**model.data_preprocessor(batch, True), mode="loss")["rpn_loss_parts"])
@@ -134,13 +174,14 @@ def test_mmrotates_own_data_sets_train_the_model(paper_data, root, build, kind):
 def test_a_pool_that_is_too_small_decodes_seldom_yet_shows_every_image(monkeypatch, rng):
     decoded = []
 
-    def read(path):
+    def read(path, bands):
         decoded.append(path)
         return np.broadcast_to(np.uint8(0), (4000, 4000, 3))
 
     monkeypatch.setattr(image_pool, "read_image", read)
-    pool, views = image_pool.ImagePool(range(6), gigabytes=0.13), 0
-    while views < 2000:
-        views += pool.take(int(rng.integers(6))) is not None
+    pool, taken = image_pool.ImagePool(gigabytes=0.13), 0
+    pool.add(list(range(6)))
+    while taken < 2000:
+        taken += pool.take(int(rng.integers(6))) is not None
     assert set(decoded) == set(range(6))
     assert len(decoded) < 60

@@ -9,30 +9,20 @@ from numpy.testing import assert_allclose
 from mmrotate_pairseg import PairSegError, ShipDetector
 from mmrotate_pairseg.geometry.overlaps import best_match
 from mmrotate_pairseg.model_folder import find_model
-from mmrotate_pairseg.plugin.engine.checkpoints import load_exported
-
-
-@pytest.fixture
-def save_checkpoint(tmp_path, load_config):
-    def save(name, weights):
-        meta = dict(cfg=load_config(name).pretty_text, dataset_meta=dict(classes=("ship",)))
-        torch.save(dict(state_dict=weights, meta=meta), tmp_path / "model.pth")
-        return tmp_path / "model.pth"
-
-    return save
 
 
 @pytest.mark.parametrize(
-    ("model", "name"), [("optical", "quad_tiny_hrsc"), ("sar", "quad_tiny_ssdd")]
+    ("model", "name"), [("general", "quad_thin_mixed"), ("sar", "quad_tiny_ssdd")]
 )
 def test_torch_a_fresh_export_and_the_shipped_model_agree(
-    pairseg, save_checkpoint, checkout, harbour, model, name
+    pairseg, save_checkpoint, load_config, checkout, harbour, model, name
 ):
-    checkpoint = save_checkpoint(name, load_exported(f"pairseg://{model}")["state_dict"])
+    checkpoint = save_checkpoint(load_config(name), f"pairseg://{model}")
     config = checkout / f"configs/pairseg_quad/{name}.py"
     assert pairseg("export", config, checkpoint, "--out", "exported", "--score", 0.1)[0] == 0
-    no_val = config.with_name("quad_tiny_hrsc_trainval.py")
-    assert "give --score" in pairseg("export", no_val, checkpoint)[1]
+    no_val = load_config(name, val_dataloader=None)
+    no_val.dump("no_val.py")
+    assert "give --score" in pairseg("export", "no_val.py", checkpoint)[1]
     image = harbour[0][:451, :613]
     expected = ShipDetector(checkpoint, score=0.35)(image)
     assert len(expected) >= 2
@@ -43,12 +33,24 @@ def test_torch_a_fresh_export_and_the_shipped_model_agree(
         assert_allclose(found.scores[match], expected.scores, atol=0.02)
 
 
+def test_torch_and_onnx_runtime_agree_on_a_scene_of_two_windows(
+    save_checkpoint, load_config, harbour
+):
+    checkpoint = save_checkpoint(load_config("quad_thin_mixed"), "pairseg://general")
+    scene = np.tile(harbour[0], (1, 7, 1))
+    expected, found = (ShipDetector(model, score=0.3)(scene) for model in (checkpoint, "general"))
+    match, iou = best_match(expected.boxes, found.boxes)
+    assert len(found) == len(expected) >= 7 * len(harbour[1])
+    assert iou.min() > 0.98
+    assert_allclose(found.scores[match], expected.scores, atol=0.005)
+
+
 def test_the_papers_detector_runs_through_torch_but_is_not_exported(
-    pairseg, save_checkpoint, build, checkout, harbour
+    pairseg, save_checkpoint, load_config, build, checkout, harbour
 ):
     weights = build("pairseg_r18_smoke").state_dict()
     weights["neck.head.parts.bias"][4:] = 50  # every pixel is on every part
-    checkpoint = save_checkpoint("pairseg_r18_smoke", weights)
+    checkpoint = save_checkpoint(load_config("pairseg_r18_smoke"), weights)
     assert ShipDetector(checkpoint, score=0)(harbour[0]).boxes[0, :2] == pytest.approx(
         [320, 240], rel=0.1
     )
@@ -59,11 +61,11 @@ def test_the_papers_detector_runs_through_torch_but_is_not_exported(
 
 
 def test_a_full_disk_leaves_the_earlier_export_whole(
-    pairseg, save_checkpoint, checkout, tmp_path, full_disk
+    pairseg, save_checkpoint, load_config, checkout, tmp_path, full_disk
 ):
     folder = shutil.copytree(find_model("sar"), tmp_path / "exported")
     before = {path: path.read_bytes() for path in folder.iterdir()}
-    checkpoint = save_checkpoint("quad_tiny_hrsc", load_exported("pairseg://optical")["state_dict"])
+    checkpoint = save_checkpoint(load_config("quad_tiny_hrsc"), "pairseg://optical")
     config = checkout / "configs/pairseg_quad/quad_tiny_hrsc.py"
     with full_disk(3_000_000):  # room for either network, but not for the weights
         status, printed = pairseg("export", config, checkpoint, "--out", folder, "--score", 0.5)
@@ -71,8 +73,8 @@ def test_a_full_disk_leaves_the_earlier_export_whole(
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
-def test_a_truncated_checkpoint_is_named(save_checkpoint):
-    checkpoint = save_checkpoint("quad_tiny_hrsc", {})
+def test_a_truncated_checkpoint_is_named(save_checkpoint, load_config):
+    checkpoint = save_checkpoint(load_config("quad_tiny_hrsc"), {})
     with pytest.raises(PairSegError, match="does not fit the config"):
         ShipDetector(checkpoint)
     checkpoint.write_bytes(checkpoint.read_bytes()[:500])

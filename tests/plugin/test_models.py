@@ -1,21 +1,14 @@
 import math
 
-import numpy as np
 import pytest
 import torch
-from mmdet.structures import DetDataSample
 from mmrotate.structures import RotatedBoxes
 from numpy.testing import assert_allclose
 
-from mmrotate_pairseg.geometry import votes
-from mmrotate_pairseg.geometry.overlaps import best_match
-from mmrotate_pairseg.plugin.engine.checkpoints import load_exported
 from mmrotate_pairseg.plugin.models import EnvelopeCoder, HorizontalEnvelopeRoIExtractor
 from mmrotate_pairseg.plugin.models.seg_anchors import balanced_cross_entropy
-from mmrotate_pairseg.plugin.models.vote_anchors import map_losses
-from mmrotate_pairseg.scoring.matching import Truth
 
-BOTH = ("pairseg_r18_smoke", "quad_tiny_hrsc")
+BOTH = ("pairseg_r18_smoke", "quad_thin_mixed")
 
 
 def train_step(model, batch):
@@ -43,11 +36,12 @@ def test_a_batch_of_unequal_images_with_or_without_ships(build, make_batch, name
 
 
 @pytest.mark.parametrize("name", BOTH)
-def test_autocast_trains_and_tests(build, make_batch, name):
-    model = build(name)
-    with torch.autocast("cpu", torch.bfloat16):
-        train_step(model, make_batch((64, 64), (64, 64)))
-        assert predict(model, make_batch((64, 64)))[0].pred_instances.bboxes.dtype == torch.float32
+def test_the_tensor_mode_needs_no_samples_and_keeps_the_gradients(build, name):
+    model = build(name).eval()
+    maps, *outputs = model(torch.randn(2, 3, 64, 96), mode="tensor")
+    assert maps.shape == ((2, 12, 16, 24) if "quad" in name else (2, 4, 64, 96))
+    assert maps.requires_grad
+    assert any(output.shape[-1] == 5 for output in outputs)
 
 
 def odd_maps(kind, shape):
@@ -72,11 +66,15 @@ def test_odd_maps_give_finite_losses_and_boxes(build, make_batch, name, kind):
     assert (len(result.anchors) == 0) == (kind == "blank")
 
 
-def test_results_return_to_the_original_image(build, make_batch):
-    model, batch = build("pairseg_r18_smoke"), make_batch((128, 96))
+@pytest.mark.parametrize(
+    ("rescale", "box"), [(True, [128, 22, 256, 4, 0]), (False, [64, 5.5, 128, 1, 0])]
+)
+def test_results_return_to_the_original_image_if_asked(build, make_batch, rescale, box):
+    model, batch = build("pairseg_r18_smoke").eval(), make_batch((128, 96))
     model.neck.head.register_forward_hook(lambda _, __, maps: odd_maps("collinear", maps.shape))
     batch["data_samples"][0].set_metainfo(dict(scale_factor=(0.5, 0.25)))
-    assert_allclose(predict(model, batch)[0].anchors.bboxes[0], [128, 22, 256, 4, 0], atol=1e-4)
+    [result] = model.predict(*model.data_preprocessor(batch).values(), rescale=rescale)
+    assert_allclose(result.anchors.bboxes[0], box, atol=1e-4)
 
 
 @pytest.mark.parametrize(("block", "stride"), [(1, 4), (2, 4), (3, 8), (4, 16)])
@@ -89,8 +87,18 @@ def test_the_neck_magnifies_the_chosen_block(build, block, stride):
 
 def test_equation_2_weighs_positives_as_much_as_negatives():
     targets = torch.tensor([[[True, False, False, False]], [[False] * 4]])
-    losses = balanced_cross_entropy(torch.zeros(2, 1, 4), targets)
+    losses = balanced_cross_entropy(torch.zeros(2, 1, 4), targets, torch.ones(1, 1, 4, dtype=bool))
     assert_allclose(losses, [(3 + 3) / 4 * math.log(2), math.log(2)], rtol=1e-6)
+
+
+def test_a_difficult_ship_is_neither_part_nor_background_in_the_papers_loss(build, make_batch):
+    [sample] = make_batch((64, 64), ships=[], difficult=[[32, 8, 64, 16, 0]])["data_samples"]
+    maps = torch.zeros(1, 4, 64, 64, requires_grad=True)
+    build("pairseg_r18_smoke").rpn_head.loss_and_predict([maps], [sample])[0][
+        "loss_parts"
+    ].backward()
+    assert not maps.grad[..., :16, :].any()
+    assert maps.grad[..., 16:, :].all()
 
 
 def test_the_extractor_takes_the_maximum_over_the_envelope_only():
@@ -108,39 +116,6 @@ def test_envelope_deltas_are_the_same_for_mirrored_anchors():
     deltas = coder.encode(anchors, ships)
     assert_allclose(deltas[0], deltas[1], atol=1e-5)
     assert_allclose(coder.decode(anchors.tensor, deltas).tensor, ships.tensor, atol=1e-4)
-
-
-@pytest.mark.parametrize(("degrees", "forgiven"), [(88, True), (40, False)])
-def test_only_an_upright_ship_may_be_labelled_from_either_end(degrees, forgiven):
-    boxes = np.array([[32, 32, 50, 16, np.radians(degrees)]])
-    targets, maps = votes.cell_targets(boxes, (16, 16), 4), torch.zeros(1, votes.CHANNELS, 256)
-    maps[0, 2 + 3 - targets.parts.astype(int), targets.cells] = 20
-    truth = Truth(boxes, np.zeros(1, int), np.zeros(1, bool))
-    assert (map_losses(maps.view(1, -1, 16, 16), [truth], 4)["part"] < 1e-3) == forgiven
-
-
-def test_cells_on_difficult_ships_teach_nothing():
-    maps = torch.zeros(1, votes.CHANNELS, 8, 8, requires_grad=True)
-    truth = Truth(np.array([[16, 8, 32, 16, 0.0]]), np.zeros(1, int), np.ones(1, bool))
-    sum(map_losses(maps, [truth], 4).values()).backward()
-    assert not maps.grad[0, :, :4].any()
-    assert maps.grad[0, votes.SHIP, 4:].all()
-
-
-def test_quad_finds_in_stitched_windows_what_it_finds_in_one(build, harbour, monkeypatch):
-    model = build("quad_tiny_hrsc").eval()
-    model.load_state_dict(load_exported("pairseg://optical")["state_dict"])
-    pixels = torch.from_numpy(harbour[0]).permute(2, 0, 1)
-
-    @torch.no_grad()
-    def ships():
-        sample = DetDataSample(metainfo=dict(img_shape=pixels.shape[1:]))
-        found = model.test_step(dict(inputs=[pixels], data_samples=[sample]))[0].pred_instances
-        return found.bboxes[found.scores > 0.3].numpy()
-
-    whole = ships()
-    monkeypatch.setattr("mmrotate_pairseg.plugin.models.detectors._CORE", 128)
-    assert best_match(whole, ships())[1].min() > 0.9
 
 
 def test_rotated_pooling_reads_the_features_where_the_anchor_is(build, make_batch):

@@ -64,6 +64,8 @@ class ShipCrops(Dataset):
             self._add_source(name, {**dataset, **own.pop("dataset", {})}, ViewSettings(**own))
         if not self.sources:
             raise PairSegError("every source of ShipCrops has a weight of 0")
+        if not self.metainfo:
+            raise PairSegError("no source of ShipCrops has a labelled ship")
         self._cumulative_weights = np.cumsum([source.settings.weight for source in self.sources])
         self._pack, self._targets = (
             PackDetInputs(meta_keys=("img_path", "img_shape")),

@@ -28,6 +28,12 @@ def load_config(args: argparse.Namespace) -> Config:
     return config
 
 
+def augment_testing(config: Config) -> None:
+    """Switch to the config's ``tta_model`` and ``tta_pipeline``, as mmdet's ``--tta`` does."""
+    config.model = dict(config.tta_model, module=config.model)
+    config.test_dataloader.dataset.pipeline = config.tta_pipeline
+
+
 def build_runner(config: Config) -> ShipRunner:
     """Whether or not the config names a ``runner_type``."""
     return ShipRunner.from_cfg(config)

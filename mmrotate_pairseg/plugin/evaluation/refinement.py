@@ -27,7 +27,7 @@ class ChipRefinementHook(Hook):
     Args:
         model: a shipped model's name, or an exported folder.
         settings: changes to the stage's ``test_cfg``. By default it runs twice on every box, and
-            ``anchor_weight=1`` would leave the detector's scores as they are.
+            ``anchor_weight=1, quality_weight=0`` leaves the detector's scores as they are.
     """
 
     def __init__(self, model: str = DEFAULT_MODEL, **settings: Any) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 import torch.nn.functional as F
 from mmdet.models import TwoStageDetector
-from mmdet.structures import SampleList
+from mmdet.structures import DetDataSample, SampleList
 from mmdet.utils import InstanceList
 from mmrotate.registry import MODELS
 from torch import Tensor
@@ -38,6 +38,13 @@ class PairSeg(TwoStageDetector):
         results = self.roi_head.predict(x, proposals, samples, rescale=False)
         maps = x[-1] if self.keep_part_maps else None
         return self.add_results(samples, proposals, results, maps, images.shape[2:], rescale)
+
+    def _forward(self, images: Tensor, samples: SampleList | None = None) -> tuple:
+        """The part maps, and the second stage's raw outputs for the anchors that they give."""
+        shape = dict(img_shape=tuple(images.shape[2:]))
+        samples = samples or [DetDataSample(metainfo=shape) for _ in images]
+        x = self.extract_feat(images)
+        return x[-1], *self.roi_head.forward(x, self.rpn_head.predict(x, samples), samples)
 
     def add_results(
         self,
