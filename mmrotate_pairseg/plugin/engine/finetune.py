@@ -4,6 +4,7 @@ import argparse
 import io
 import os
 import random
+import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -13,6 +14,7 @@ from mmengine import Config, DictAction
 from ...cores import cores
 from ...errors import PairSegError
 from ...files import write_atomically
+from ...imagery.rasters import open_scene
 from ...labels.classes import ClassMap
 from ...labels.dataset import LabelSet
 from ...model_folder import SHIPPED, Manifest, find_model
@@ -20,8 +22,8 @@ from ...stack.configs import configs_folder
 from .checkpoints import SCHEME
 from .launch import build_runner, feed_gpu
 from .progress import ProgressHook
+from .run_folder import CONFIG, has_started, labels_changed, note_labels, set_aside
 
-CONFIG = "config.py"
 _VAL_SHARE = 0.2
 
 
@@ -32,12 +34,14 @@ def recipe_changes(
     merge: str | None,
     epochs: int,
     seed: int,
+    bands: Sequence[int] | None = None,
     options: Sequence[str] = (),
 ) -> list[dict]:
     """What a user's request changes in the recipe, in order; ``options`` are ``KEY=VALUE``."""
     if epochs < 1:
         raise PairSegError(f"--epochs must be at least 1, not {epochs}")
     root, folder = found.root, find_model(model)
+    bands = bands or Manifest.load(folder).bands
     if not found.classes:
         raise PairSegError(f"{root}: the label files hold no objects")
     class_map = ClassMap(found.classes, classes, merge)
@@ -57,26 +61,33 @@ def recipe_changes(
     }
     parser = argparse.ArgumentParser()
     parser.add_argument("options", nargs="*", action=DictAction)
-    return [changes, parser.parse_args(options).options]
+    return [changes, _band_changes(found, bands), parser.parse_args(options).options]
 
 
-def finetune(model: str, changes: Sequence[dict], out: Path) -> Path:
+def finetune(model: str, found: LabelSet, changes: Sequence[dict], out: Path) -> Path:
     """Train in ``out``, or go on with the run that is there; returns the best checkpoint.
 
-    A run goes on with the config that it started with, even if the recipe has changed since.
+    A run goes on with the config that it started with, even if the recipe has changed since. If
+    its labels have changed, it is set aside and a new one starts.
     """
-    path, started = out / CONFIG, (out / "last_checkpoint").exists()
-    if started:
-        text = path.read_text(encoding="utf-8")
-        if _changed(Config.fromfile(path), changes).to_dict() != Config.fromfile(path).to_dict():
+    path, manifest = out / CONFIG, Manifest.load(find_model(model))
+    if has_started(out) and _trains_on(path, found.root) and labels_changed(out, found):
+        message = f"The labels have changed, so a new run starts; the last is in {set_aside(out)}"
+        print(message, file=sys.stderr)
+    if started := has_started(out):
+        recipe = Config.fromfile(path)
+        if _changed(Config.fromfile(path), changes).to_dict() != recipe.to_dict():
             raise PairSegError(
                 f"{out} holds a run with other settings or data; choose another --out"
             )
     else:
         recipe = Config.fromfile(configs_folder() / "_base_" / "quad_finetune.py")
-        recipe.model = Manifest.load(find_model(model)).model
+        recipe.model = manifest.model
         feed_gpu(recipe, cores())
-        write_atomically(path, text := _changed(recipe, changes).dump())
+        _changed(recipe, changes)
+    recipe.setdefault("pixel_size", manifest.pixel_size)
+    write_atomically(path, text := recipe.dump())
+    note_labels(out, found)
     config = Config.fromfile(path)
     config.work_dir = str(out)
     if started:
@@ -91,6 +102,22 @@ def finetune(model: str, changes: Sequence[dict], out: Path) -> Path:
     return best or out / f"epoch_{runner.max_epochs}.pth"
 
 
+def _trains_on(config: Path, root: Path) -> bool:
+    data = Config.fromfile(config).train_dataloader.dataset.dataset
+    return data.data_root == str(root.resolve())
+
+
+def _band_changes(found: LabelSet, bands: Sequence[int] | None) -> dict:
+    """Have training, validation and the exported model all read these bands."""
+    if bands is None:
+        return {}
+    for image in [record.image for record in found.records if record.image][:1]:
+        with open_scene(image, bands):
+            pass  # so that a wrong choice fails before a run is recorded with it
+    loaders = [f"{split}_dataloader.dataset.pipeline.0.bands" for split in ("val", "test")]
+    return {key: list(bands) for key in ("bands", "train_dataloader.dataset.bands", *loaders)}
+
+
 def _changed(config: Config, changes: Sequence[dict]) -> Config:
     for change in changes:
         config.merge_from_dict(change)
@@ -102,9 +129,15 @@ def _splits(found: LabelSet, seed: int) -> tuple[dict, dict]:
     if {"train", "val"} <= found.splits.keys():
         return dict(split="train"), dict(split="val")
     split = next((name for name in ("train", "trainval") if name in found.splits), None)
-    tested = [] if split else [record.stem for record in found.splits.get("test", [])]
-    stems = sorted({record.stem for record in found.select(split) if record.shapes} - set(tested))
-    if len(stems) < 2:
-        raise PairSegError(f"{found.root}: training and validation need an image with ships each")
-    held = sorted(random.Random(seed).sample(stems, max(round(_VAL_SHARE * len(stems)), 1)))
+    tested = [] if split else [record.name for record in found.splits.get("test", [])]
+    names = sorted({record.name for record in found.select(split) if record.shapes} - set(tested))
+    if not names:
+        raise PairSegError(f"{found.root}: no image for training has ships")
+    if len(names) == 1:
+        print(
+            f"Only {names[0]} has ships, so it serves as val too, and the scores flatter the model",
+            file=sys.stderr,
+        )
+        return dict(split=split, exclude=tested), dict(split=split, include=names)
+    held = sorted(random.Random(seed).sample(names, max(round(_VAL_SHARE * len(names)), 1)))
     return dict(split=split, exclude=held + tested), dict(split=split, include=held)

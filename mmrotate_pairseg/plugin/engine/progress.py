@@ -11,7 +11,12 @@ from tqdm import tqdm
 class ProgressHook(Hook):
     def before_train(self, runner: Runner) -> None:
         self._bar = tqdm(total=runner.max_iters, initial=runner.iter, unit="step", disable=None)
-        tqdm.write(f"Training. The full log is in {runner.log_dir}", file=sys.stderr)
+        line = f"Training. The full log is in {runner.log_dir}"
+        if runner.iter >= runner.max_iters:
+            line = "This run has finished already, on these same labels; it is only exported again."
+        elif runner.iter:
+            line = f"Resuming after epoch {runner.epoch}. The full log is in {runner.log_dir}"
+        tqdm.write(line, file=sys.stderr)
 
     def after_train_iter(self, runner: Runner, outputs: dict, **_: Any) -> None:
         self._bar.set_postfix(loss=f"{outputs['loss'].item():.2f}", refresh=False)
