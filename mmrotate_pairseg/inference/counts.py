@@ -10,7 +10,7 @@ _MAX_IMAGES = 20
 
 
 def format_counts(layer: Layer) -> str:
-    """The images with the most ships come first. A ship of unknown length is in no such column."""
+    """The images with the most ships come first."""
     counts = {source: [0] * (len(_LENGTHS) + 2) for source in layer.searches}
     for feature in layer.features:
         ship = feature["properties"]
@@ -26,6 +26,8 @@ def format_counts(layer: Layer) -> str:
     titles = ["Ships", f"<{_LENGTHS[0]} m", *spans, f">={_LENGTHS[-1]} m"]
     lines = ["".join(f"{title:>10}" for title in titles) + "  Image"]
     lines += ["".join(f"{count:>10}" for count in row) + f"  {name}" for name, row in rows]
+    if unplaced := sum(feature["properties"]["length_m"] is None for feature in layer.features):
+        lines.append(f"{unplaced} ship(s) have no polygon or length, for want of a georeference.")
     return "\n".join(lines)
 
 

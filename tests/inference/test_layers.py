@@ -147,12 +147,13 @@ def test_counts_are_by_image_and_length():
     ships = [("b", 24.9), ("b", 25), ("b", 300), ("a", 120), ("a", None)]
     features = [feature(source=source, length_m=length) for source, length in ships]
     table = format_counts(Layer(features, dict(a={}, b={}, calm={})))
-    assert [line.split() for line in table.splitlines()[1:]] == [
+    assert [line.split() for line in table.splitlines()[1:-1]] == [
         ["3", "1", "1", "0", "0", "1", "b"],
         ["2", "0", "0", "0", "1", "0", "a"],
         ["0", "0", "0", "0", "0", "0", "calm"],
         ["5", "1", "1", "0", "1", "1", "All"],
     ]
+    assert table.splitlines()[-1].startswith("1 ship(s) have no polygon")
 
 
 def test_without_the_extra_its_command_is_given_before_any_search(
