@@ -9,12 +9,10 @@ import shapely
 from shapely.geometry import shape
 
 from ..errors import PairSegError
+from ..labels.vectors import Bounds, read_layers
 
 if TYPE_CHECKING:
     from ..imagery.georeference import Georeference
-
-Bounds = tuple[float, float, float, float]
-"""West, south, east and north, in degrees."""
 
 _LARGE_FILE = 64 << 20  # bytes; of a larger one, only what lies near each scene is read
 _EDGE_STEP = 0.01  # degrees; a parallel curves in most projections, so long edges get more points
@@ -86,8 +84,6 @@ def _boxes(bounds: tuple[float, ...]) -> list[shapely.Geometry]:
 
 
 def _read(path: Path, bounds: Bounds | None = None) -> list[shapely.Geometry]:
-    from ..labels.vectors import read_layers
-
     return [geometry for layer in read_layers(path, bounds) for geometry in layer.geometries]
 
 

@@ -10,9 +10,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path, PurePath
 
 from ..imagery.sources import Source, as_source, public_name, source_files
+from ..labels.results import JOURNAL
 from .decisions import Search
-
-JOURNAL = ".pairseg-journal"
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from typing import Any
 from shapely.geometry import shape
 
 from ..errors import import_extra
+from ..labels.results import MEASURE_FIELDS
 from .outputs import format_csv
-from .ships import PIXEL_FIELDS, PLACE_FIELDS
+from .ships import PIXEL_FIELDS
 
 TEXT_FIELDS = ("id", "source", "time", "class")
-NUMBER_FIELDS = ("score", *PLACE_FIELDS, *PIXEL_FIELDS)
+NUMBER_FIELDS = ("score", *MEASURE_FIELDS, *PIXEL_FIELDS)
 FIELDS = TEXT_FIELDS + NUMBER_FIELDS
 
 # Esri's form, with the code that GDAL needs of a CSV: ships.csv and ships.shp share ships.prj.

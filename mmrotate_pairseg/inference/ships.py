@@ -16,14 +16,13 @@ from ..geometry.boxes import rescale, to_corners
 from ..geometry.detections import Detections
 from ..imagery.drawing import draw_detections, encode_picture
 from ..imagery.scenes import Scene, Window, overview
-from ..labels.results import CORNER_FIELDS
+from ..labels.results import CORNER_FIELDS, MEASURE_FIELDS
 from .decisions import Search
 from .limits import Crop
 
 if TYPE_CHECKING:
     from ..imagery.georeference import Georeference
 
-PLACE_FIELDS = ("longitude", "latitude", "length_m", "beam_m", "bearing_deg")
 PIXEL_FIELDS = ("cx", "cy", "length_px", "beam_px", "angle_deg", *CORNER_FIELDS)
 
 
@@ -63,7 +62,7 @@ class Ships(Detections):
             measures = self.georeference.measure(self.boxes).round(2)
             measures[:, 2] %= 180  # rounding can reach it
             values = np.hstack([places, measures]).T.tolist()
-            columns.update(zip(PLACE_FIELDS, values, strict=True))
+            columns.update(zip(MEASURE_FIELDS, values, strict=True))
         pixels = [self.boxes[:, :4], np.degrees(self.boxes[:, 4:]), self.corners.reshape(-1, 8)]
         values = np.hstack(pixels).round(2).T.tolist()
         return columns | dict(zip(PIXEL_FIELDS, values, strict=True))

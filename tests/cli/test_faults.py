@@ -16,7 +16,7 @@ PAIRSEG = [sys.executable, "-m", "mmrotate_pairseg"]
 # Loads the libraries, then allows only so many more megabytes.
 CAPPED = """
 import resource, sys, cv2, psutil
-import mmrotate_pairseg.inference.batch, mmrotate_pairseg.imagery.gdal_scene
+import mmrotate_pairseg.inference.batch, mmrotate_pairseg.imagery.gdal_raster
 import mmrotate_pairseg.reports.data_check
 from mmrotate_pairseg.cli.main import main
 cv2.setNumThreads(0)
