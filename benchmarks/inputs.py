@@ -68,11 +68,11 @@ class Inputs:
             cv2.imwrite(str(stem.with_suffix(".jpg")), chip)
 
     def fleet(self, folder, times):
-        for k in range(10 * times):
+        for k in range(3 * times):
             _write_tiff(folder, self._marina.shape[1::-1], [self._marina], f"{k}.tif")
 
     def namesakes(self, folder, times):
-        for k in range(1000 * times):
+        for k in range(500 * times):
             (folder / str(k)).mkdir()
             _write_tiff(folder / str(k), (64, 64), [self._marina[450:514, 100:164]])
 

@@ -97,7 +97,7 @@ def in_open_sea(picture, boxes):
     return sea
 
 
-def judge(ships, boxes):
+def match(ships, boxes):
     """Which labelled ships hold a detection's centre, and how many detections lie in none."""
     centres, extents = ships.boxes[:, None, :2], envelopes(boxes)
     inside = ((centres >= extents[:, :2]) & (centres <= extents[:, 2:])).all(axis=2)
@@ -125,9 +125,9 @@ def compare(detector, records, forms, open_sea, count, exact, path):
         rgb = whole.transpose(2, 0, 1)[::-1].astype("f4")
         if not exact:
             rgb = (rgb + rng.random(rgb.shape[1:], "f4") - 0.5).clip(0)
-        found, alarms = judge(detector(picture), boxes)
+        found, alarms = match(detector(picture), boxes)
         for name, form in forms(rgb, rng).items():
-            again, more = judge(detector(read_back(form, picture.shape[1::-1], path)), boxes)
+            again, more = match(detector(read_back(form, picture.shape[1::-1], path)), boxes)
             tallies[name].update(
                 ships=found.sum(), kept=(found & again).sum(), alarms=alarms, now=more
             )

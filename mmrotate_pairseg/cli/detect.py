@@ -65,7 +65,7 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
     add(
         "--radiometry",
         choices=["optical", "amplitude", "power", "decibels"],
-        help="what the values are (default: judged from the file)",
+        help="what the values are (default: inferred from the file)",
     )
     add("--tiling", choices=["whole-ships", "paper"], help="how large scenes are cut up")
     add("--device", default="cpu", help="cpu (default), cuda or cuda:N")

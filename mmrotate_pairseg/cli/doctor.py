@@ -3,7 +3,7 @@ from itertools import groupby
 
 
 def add_parser(commands: argparse._SubParsersAction) -> None:
-    summary = "say what is wrong with the training stack, and how to mend it"
+    summary = "show what is wrong with the training stack, and how to mend it"
     commands.add_parser("doctor", help=summary, description=summary).set_defaults(run=run)
 
 

@@ -16,7 +16,6 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
     add("root", type=Path)
     add(
         "--model",
-        default=DEFAULT_MODEL,
         help=f"start from {', '.join(SHIPPED)} or an exported folder (default: {DEFAULT_MODEL})",
     )
     add("--bands", type=band_list, help="as for detect; the model remembers them")
@@ -34,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     from ..files import write_atomically
     from ..inference.export import export_model
     from ..labels.dataset import abridge, read_labels
-    from ..plugin.engine.finetune import finetune, recipe_changes
+    from ..plugin.engine.finetune import finetune, recipe_changes, starting_model
     from ..plugin.engine.run_folder import CONFIG, MODEL, REPORT
     from ..reports.figures import format_figures
     from ..reports.page import render_page
@@ -45,9 +44,11 @@ def run(args: argparse.Namespace) -> int:
     found = read_labels(args.root)
     if warnings := found.warnings():
         print(abridge(warnings), file=sys.stderr)
-    request = args.classes, args.merge, args.epochs, args.seed, args.bands, args.cfg_options
-    changes = recipe_changes(found, args.model, *request)
-    best = finetune(args.model, found, changes, out)
+    model = args.model or starting_model(out)
+    changes = recipe_changes(
+        found, model, args.classes, args.merge, args.epochs, args.seed, args.bands, args.cfg_options
+    )
+    best = finetune(model, found, changes, out)
     evaluation = export_model(out / CONFIG, best, out / MODEL, score=None)
     assert evaluation is not None
     write_atomically(out / REPORT, render_page(evaluation, f"{out.name} on val"))

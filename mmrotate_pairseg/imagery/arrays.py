@@ -32,7 +32,7 @@ class ArrayRaster(Raster):
 
 
 def from_numpy(pixels: np.ndarray, colours: Sequence[str] = COLOURS[::-1]) -> ArrayRaster:
-    """(H, W) grey or (H, W, 1, 3 or 4) pixels, blue first unless told otherwise."""
+    """(H, W) grey or (H, W, 1, 3 or 4) pixels, blue first by default."""
     channels = np.atleast_3d(pixels)
     shaped = pixels.ndim in (2, 3) and channels.shape[2] in (1, 3, 4) and pixels.size > 0
     if not shaped or pixels.dtype.kind not in "uif":

@@ -37,7 +37,7 @@ class Band:
 
     @property
     def role(self) -> str | None:
-        """The colour or polarisation that the name says, as in ``SR_B4`` or ``Sigma0_VV``."""
+        """The colour or polarisation in the name, as in ``SR_B4`` or ``Sigma0_VV``."""
         name = self.name.lower()
         words = name_words(name)
         roles = {_NUMBERED.get(word, word) for word in words} & {*COLOURS, *POLARISATIONS}

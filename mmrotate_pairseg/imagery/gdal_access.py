@@ -132,11 +132,8 @@ def _gdal_name(source: Source) -> Path | str:
 def _signing(address: str) -> dict:
     """Without keys of the user's, a bucket is taken to be public."""
     keys = os.environ.get("AWS_SHARED_CREDENTIALS_FILE", os.path.expanduser("~/.aws/credentials"))
-    told = {"AWS_ACCESS_KEY_ID", "AWS_PROFILE", "AWS_NO_SIGN_REQUEST"} & set(os.environ)
-    if told:
+    if {"AWS_ACCESS_KEY_ID", "AWS_PROFILE", "AWS_NO_SIGN_REQUEST"} & set(os.environ):
         return {}
-    return (
-        dict(CPL_AWS_CREDENTIALS_FILE=keys)
-        if os.path.exists(keys)
-        else dict(AWS_NO_SIGN_REQUEST="YES")
-    )
+    if os.path.exists(keys):
+        return dict(CPL_AWS_CREDENTIALS_FILE=keys)
+    return dict(AWS_NO_SIGN_REQUEST="YES")

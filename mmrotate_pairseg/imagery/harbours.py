@@ -1,4 +1,4 @@
-"""Generated harbours. They exercise the plumbing, and say nothing about accuracy."""
+"""Generated harbours. They exercise the plumbing, and show nothing of accuracy."""
 
 import cv2
 import numpy as np

@@ -31,7 +31,7 @@ def open_photo(path: Path) -> Image.Image | None:
         with muted(Image.DecompressionBombWarning):  # large ones are read in windows
             return Image.open(path, formats=("JPEG", "BMP", "WEBP", "PNG"))
     except (OSError, Image.DecompressionBombError):
-        return None  # misnamed or huge: GDAL reads it, or says what is wrong
+        return None  # misnamed or huge: GDAL reads it, or names the fault
 
 
 def is_plain(photo: Image.Image) -> bool:

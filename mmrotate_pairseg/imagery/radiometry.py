@@ -90,7 +90,7 @@ def measurable(plane: np.ndarray) -> bool:
 
 
 def declared_values(band: Band) -> str | None:
-    """Amplitude, power or decibels, if a band's unit or name says so."""
+    """Amplitude, power or decibels, if a band's unit or name states it."""
     words = name_words(f"{band.unit} {band.name}")
     return next((values for values, signs in _WORDS.items() if words & signs), None)
 

@@ -31,7 +31,7 @@ def open_scene(
 ) -> Iterator[Scene]:
     """Open a path, an address, a BGR array, a PIL image, a rasterio data set or an xarray array.
 
-    ``bands`` picks its red, green and blue, or one grey, counting from 1. ``radiometry`` says what
+    ``bands`` picks its red, green and blue, or one grey, counting from 1. ``radiometry`` is what
     its values are: optical, amplitude, power or decibels.
     """
     if isinstance(image, str | os.PathLike):

@@ -33,7 +33,7 @@ def check_choices(raster: Raster, bands: Sequence[int] | None, values: str | Non
 
 
 def decide(raster: Raster, bands: Sequence[int] | None, values: str | None) -> Rendering:
-    """What the user says comes first, then the metadata, and a sample only for the rest."""
+    """The user's choices come first, then the metadata, and a sample only for the rest."""
     named = [band - 1 for band in bands] if bands else _named_bands(raster)
     rendering = Rendering(named or usual_bands(raster.bands))
     rendering.alpha = _alpha(raster, rendering)

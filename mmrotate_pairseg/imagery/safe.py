@@ -4,8 +4,9 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from ..errors import PairSegError
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from .bands import Raster
 
 MARKERS = ("manifest.safe", "MTD_MSIL2A.xml", "MTD_MSIL1C.xml")
+_MAX_UNPACKED_BYTES = 512 << 20  # a Sentinel-2 band has under 200 MB
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 
 
@@ -73,9 +75,22 @@ class Product:
 
         if name is None:
             raise PairSegError(f"{self.path}: the product has no file for {what}")
-        inside = (self.path / name,) if self.path.is_dir() else (self.path, name)
-        with open_raster(*inside) as raster:
-            yield raster
+        with ExitStack() as stack:
+            file = self.path / name if self.path.is_dir() else self._unpacked(name, stack)
+            yield stack.enter_context(open_raster(file) if file else open_raster(self.path, name))
+
+    def _unpacked(self, name: str, cleanup: ExitStack) -> Path | None:
+        """A temporary copy of a deflated JPEG 2000 file. Anything else is read within the zip.
+
+        GDAL opens such a file anew in each thread of each read, and would inflate it each time.
+        """
+        with self._zip() as archive:
+            entry = archive.getinfo(name)
+            deflated = entry.compress_type != zipfile.ZIP_STORED
+            if not (deflated and name.endswith(".jp2") and entry.file_size <= _MAX_UNPACKED_BYTES):
+                return None
+            folder = cleanup.enter_context(TemporaryDirectory(prefix="pairseg-"))
+            return Path(archive.extract(entry, folder))
 
     @contextmanager
     def _zip(self) -> Iterator[zipfile.ZipFile]:

@@ -19,7 +19,7 @@ class Description:
     """What a scene was taken to be.
 
     Attributes:
-        kind: ``"optical"`` or ``"SAR"``; None for an 8-bit picture that does not say.
+        kind: ``"optical"`` or ``"SAR"``; None for an 8-bit picture with unnamed bands.
         values: ``"8-bit"``, ``"reflectance"``, ``"counts"``, ``"amplitude"``, ``"power"`` or
             ``"decibels"``.
         bands: the names or numbers of those shown as red, green and blue, or as grey.

@@ -1,4 +1,4 @@
-"""A STAC item's assets, and what the item says of them."""
+"""A STAC item's assets, and their bands as it declares them."""
 
 import json
 from dataclasses import replace

@@ -65,16 +65,16 @@ def _only_image(source: Source, item: Item) -> Asset:
     )
 
 
-def _merge(told: Band, stored: Band) -> Band:
-    """The item's word where it has one. Colours stored in ten-thousandths or so are reflectance."""
+def _merge(declared: Band, stored: Band) -> Band:
+    """The item overrules the file. Colours stored in ten-thousandths or so are reflectance."""
     band = replace(
         stored,
-        name=told.name if told.role or not stored.role else stored.name,
-        nodata=stored.nodata if told.nodata is None else told.nodata,
-        unit=told.unit or stored.unit,
+        name=declared.name if declared.role or not stored.role else stored.name,
+        nodata=stored.nodata if declared.nodata is None else declared.nodata,
+        unit=declared.unit or stored.unit,
     )
-    if told.scale != 1:
-        band = replace(band, scale=told.scale, offset=told.offset)
+    if declared.scale != 1:
+        band = replace(band, scale=declared.scale, offset=declared.offset)
     reflectance = band.role in COLOURS and 2e-5 <= band.scale <= 1e-4 * 1.01
     return replace(band, unit="reflectance") if reflectance else band
 

@@ -12,7 +12,7 @@ from .scenes import Window
 
 
 class BandFile(NamedTuple):
-    """What a product says of a band, and how to open the file whose first band it is."""
+    """A band as its product declares it, and how to open the file whose first band it is."""
 
     band: Band
     open: Callable[[], AbstractContextManager[Raster]]

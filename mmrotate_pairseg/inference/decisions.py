@@ -12,7 +12,7 @@ class Search:
 
     Attributes:
         kind, values, bands: what the image was taken to be; see ``Description``.
-        time: when it was acquired, in ISO 8601 and UTC, if it says.
+        time: when it was acquired, in ISO 8601 and UTC, if that is known.
         scale: how much it was enlarged for the network, in x and y.
         threshold: the lowest score that was reported.
         window: ``x1, y1, x2, y2`` round the part that was searched; None if none was.

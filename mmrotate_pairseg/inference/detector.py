@@ -71,7 +71,8 @@ class ShipDetector:
         self._limits = Limits(aoi, exclude, min_length, max_length, water_mask)
         self._model = model if isinstance(model, str) else Path(model)
         self._searcher = Searcher(self._model, device, threads, TILINGS[tiling] if tiling else None)
-        self.scale, self.bands, self.radiometry = scale, bands, radiometry
+        self.scale, self.radiometry = scale, radiometry
+        self.bands = bands or self._searcher.bands
         self.classes, self.workers = self._searcher.classes, self._searcher.workers
         self.score = self._searcher.score if score is None else score
 
@@ -110,7 +111,7 @@ class ShipDetector:
         """The ships of each open scene.
 
         ``progress`` may wrap the list of windows, as tqdm does. If several threads search at
-        once, up to ``workers`` of them, ``callers`` says how many share the cores.
+        once, up to ``workers`` of them, ``callers`` is how many share the cores.
         """
         score = self.score if score is None else score
         parts = [LimitedScene(scene, self._limits) for scene in scenes]
@@ -133,21 +134,28 @@ class ShipDetector:
 
     def _ships(self, scene: Scene, part: LimitedScene, found: Detections, score: float) -> Ships:
         found, left_out = part.select(found)
-        told = scene.description
+        description = scene.description
         search = Search(
-            kind=told.kind,
-            values=told.values,
-            bands=told.bands,
-            time=f"{told.time:%Y-%m-%dT%H:%M:%SZ}" if told.time else None,
+            kind=description.kind,
+            values=description.values,
+            bands=description.bands,
+            time=f"{description.time:%Y-%m-%dT%H:%M:%SZ}" if description.time else None,
             scale=[round(factor, 4) for factor in self._searcher.scales(part, self.scale)],
             model=str(self._model),
             threshold=float(score),
             window=None if part.is_empty else part.window,
             left_out=left_out,
-            notes=[*told.notes, *part.notes],
+            notes=[*description.notes, *part.notes],
         )
-        place = scene.size, scene.georeference
-        return Ships(found.boxes, found.scores, found.labels, self.classes, *place, search)
+        return Ships(
+            found.boxes,
+            found.scores,
+            found.labels,
+            classes=self.classes,
+            size=scene.size,
+            georeference=scene.georeference,
+            search=search,
+        )
 
 
 def check_score(score: float | None) -> None:

@@ -48,13 +48,19 @@ class Crop:
 
     def __init__(self, scene: Scene, window: Window) -> None:
         self._scene, self.window = scene, window
-        self.size = window[2] - window[0], window[3] - window[1]
+        x1, y1, x2, y2 = window
+        self._corner, self.size = (x1, y1), (x2 - x1, y2 - y1)
         self.georeference, self.description = scene.georeference, scene.description
 
     def read(self, window: Window, size: tuple[int, int]) -> np.ndarray | None:
-        x, y = self.window[:2]
-        in_scene = window[0] + x, window[1] + y, window[2] + x, window[3] + y
+        (left, top), (x1, y1, x2, y2) = self._corner, window
+        in_scene = left + x1, top + y1, left + x2, top + y2
         return self._scene.read(in_scene, size) if self._wants(in_scene) else None
+
+    @property
+    def box_offset(self) -> np.ndarray:
+        """What to add to a box in this crop, to have it in the whole scene."""
+        return np.array([*self._corner, 0, 0, 0])
 
     def _wants(self, window: Window) -> bool:
         return True
@@ -79,7 +85,7 @@ class LimitedScene(Crop):
 
     def select(self, found: Detections) -> tuple[Detections, dict[str, int]]:
         """The crop's ships that count, in the whole scene's pixels, and why others do not."""
-        boxes = found.boxes + np.array([*self.window[:2], 0, 0, 0])
+        boxes = found.boxes + self.box_offset
         found = Detections(boxes, found.scores, found.labels)
         if self._region is not None:
             found = found[shapely.intersects_xy(self._region, boxes[:, 0], boxes[:, 1])]
@@ -125,4 +131,5 @@ def _window(scene: Scene, region: shapely.Geometry) -> Window:
     start = np.minimum(low - margin, np.subtract(scene.size, _MIN_CROP_SIDE)).clip(0)
     start -= start % _GRID
     end = np.minimum(np.maximum(high + margin, start + _MIN_CROP_SIDE), scene.size)
-    return int(start[0]), int(start[1]), int(end[0]), int(end[1])
+    (x1, y1), (x2, y2) = start.astype(int).tolist(), end.astype(int).tolist()
+    return x1, y1, x2, y2

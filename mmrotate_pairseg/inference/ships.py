@@ -34,7 +34,7 @@ class Ships(Detections):
         boxes: (N, 5) ``cx, cy, length, beam, angle``; radians, clockwise on screen.
         scores, labels: (N,) each; a label is an index into ``classes``.
         size: the image's width and height.
-        georeference: where the image lies, if it says.
+        georeference: where the image lies, if that is known.
         search: what was decided in searching it.
         open_image: opens the image again, for pictures.
     """
@@ -97,7 +97,7 @@ class Ships(Detections):
         """The searched part of the open image, at most ``longest`` px long, as BGR with boxes."""
         part = Crop(scene, self._window)
         picture, scales = overview(part, longest)
-        boxes = rescale(self.boxes - np.array([*part.window[:2], 0, 0, 0]), *scales)
+        boxes = rescale(self.boxes - part.box_offset, *scales)
         draw_detections(picture, Detections(boxes, self.scores, self.labels), self.classes)
         return picture
 

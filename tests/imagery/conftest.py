@@ -38,7 +38,7 @@ def save(tmp_path):
 @pytest.fixture
 def look():
     def read(image, *choices):
-        """All of an image as (3, H, W) red, green and blue, with what its scene says."""
+        """All of an image as (3, H, W) red, green and blue, with its scene's description."""
         with open_scene(image, *choices) as scene:
             pixels = scene.read((0, 0, *scene.size), scene.size)
             return SimpleNamespace(

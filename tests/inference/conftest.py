@@ -7,7 +7,7 @@ from mmrotate_pairseg import ShipDetector
 
 @pytest.fixture(scope="session")
 def detector():
-    return ShipDetector(score=0.3)
+    return ShipDetector("optical", score=0.3)
 
 
 @pytest.fixture

@@ -111,7 +111,8 @@ def test_a_box_may_cross_the_antimeridian(write_tiff, harbour):
 
 
 def test_a_polygon_that_crosses_itself_encloses_both_its_lobes(port):
-    corners = np.array([(-900, -900), (900, 900), (900, -900), (-900, 900)]) + (X + 320, Y - 240)
+    corners = np.array([(-900, -900), (900, 900), (900, -900), (-900, 900)])
+    corners += X + 320, Y - 240
     bow_tie = geopandas.GeoSeries([shapely.Polygon(corners)], crs=32634)
     every = optical()(port)
     across, along = np.abs(every.boxes[:, :2] - (320, 240)).T

@@ -11,20 +11,27 @@ from pathlib import Path
 
 from mmengine import Config, DictAction
 
-from ...cores import cores
 from ...errors import PairSegError
 from ...files import write_atomically
 from ...imagery.rasters import open_scene
 from ...labels.classes import ClassMap
 from ...labels.dataset import LabelSet
-from ...model_folder import SHIPPED, Manifest, find_model
+from ...model_folder import DEFAULT_MODEL, SHIPPED, Manifest, find_model
 from ...stack.configs import configs_folder
 from .checkpoints import SCHEME
-from .launch import build_runner, feed_gpu
+from .launch import build_runner
 from .progress import ProgressHook
 from .run_folder import CONFIG, has_started, labels_changed, note_labels, set_aside
 
 _VAL_SHARE = 0.2
+
+
+def starting_model(out: Path) -> str:
+    """The model that the run in ``out`` started from, or with no run there, the default."""
+    load_from = Config.fromfile(out / CONFIG).get("load_from") if has_started(out) else None
+    if load_from and load_from.startswith(SCHEME):
+        return load_from.removeprefix(SCHEME)
+    return DEFAULT_MODEL
 
 
 def recipe_changes(
@@ -41,7 +48,7 @@ def recipe_changes(
     if epochs < 1:
         raise PairSegError(f"--epochs must be at least 1, not {epochs}")
     root, folder = found.root, find_model(model)
-    bands = bands or Manifest.load(folder).bands
+    manifest = Manifest.load(folder)
     if not found.classes:
         raise PairSegError(f"{root}: the label files hold no objects")
     class_map = ClassMap(found.classes, classes, merge)
@@ -49,9 +56,6 @@ def recipe_changes(
     train, val = (data | part for part in _splits(found, seed))
     changes = {
         "load_from": SCHEME + (model if model in SHIPPED else str(folder.resolve())),
-        "model.backbone.pretrained": False,
-        "model.roi_head.bbox_head.backbone.pretrained": False,
-        "model.roi_head.bbox_head.num_classes": len(class_map.names),
         "train_dataloader.dataset.dataset": train,
         "val_dataloader.dataset": val,
         "test_dataloader.dataset": val,
@@ -61,7 +65,12 @@ def recipe_changes(
     }
     parser = argparse.ArgumentParser()
     parser.add_argument("options", nargs="*", action=DictAction)
-    return [changes, _band_changes(found, bands), parser.parse_args(options).options]
+    return [
+        changes,
+        _model_changes(manifest.model, len(class_map.names)),
+        _band_changes(found, bands or manifest.bands),
+        parser.parse_args(options).options,
+    ]
 
 
 def finetune(model: str, found: LabelSet, changes: Sequence[dict], out: Path) -> Path:
@@ -83,7 +92,6 @@ def finetune(model: str, found: LabelSet, changes: Sequence[dict], out: Path) ->
     else:
         recipe = Config.fromfile(configs_folder() / "_base_" / "quad_finetune.py")
         recipe.model = manifest.model
-        feed_gpu(recipe, cores())
         _changed(recipe, changes)
     recipe.setdefault("pixel_size", manifest.pixel_size)
     write_atomically(path, text := recipe.dump())
@@ -105,6 +113,19 @@ def finetune(model: str, found: LabelSet, changes: Sequence[dict], out: Path) ->
 def _trains_on(config: Path, root: Path) -> bool:
     data = Config.fromfile(config).train_dataloader.dataset.dataset
     return data.data_root == str(root.resolve())
+
+
+def _model_changes(model: dict, num_classes: int) -> dict:
+    """Fit each chip stage to the classes, and fetch no ImageNet weights that would be replaced."""
+    changes, backbones = {}, {"model.backbone": model["backbone"]}
+    for stage in ("screen_head", "roi_head"):
+        if model.get(stage):
+            changes[f"model.{stage}.bbox_head.num_classes"] = num_classes
+            backbones[f"model.{stage}.bbox_head.backbone"] = model[stage]["bbox_head"]["backbone"]
+    for key, backbone in backbones.items():
+        if backbone["type"] == "TimmBackbone":
+            changes[f"{key}.pretrained"] = False
+    return changes
 
 
 def _band_changes(found: LabelSet, bands: Sequence[int] | None) -> dict:
