@@ -74,7 +74,9 @@ def _shapefile(layer: Layer) -> dict[str, bytes]:
 
 
 def _kml(layer: Layer) -> dict[str, bytes]:
-    return _through_gdal(_frame(layer, dated=False), ".kml", "KML")
+    """The id is also each placemark's name, since some readers have an ``id`` of their own."""
+    frame = _frame(layer, dated=False)
+    return _through_gdal(frame.assign(Name=frame["id"]), ".kml", "KML")
 
 
 def _parquet(layer: Layer) -> dict[str, bytes]:

@@ -58,7 +58,7 @@ def test_the_manuals_loop_runs_from_download_to_a_tuned_model(pairseg, checkout,
     assert detected["source"].str.fullmatch(r"scenes/S2B_MSIL(1C|2A)_.*\.zip").all()
     assert detected["source"].nunique() == 2
     assert set(detected["time"]) == {pandas.Timestamp("2023-06-15T09:05:59Z")}
-    assert set(port["id"]) == set(detected[detected["cx"] < 192]["id"]) != set(detected["id"])
+    assert set(port["Name"]) == set(detected[detected["cx"] < 192]["id"]) != set(detected["id"])
     assert f"{len(detected)} objects" in printed["data"]
     recall = float(re.search(r"recall +([\d.]+)", printed["evaluate"])[1])
     assert recall == round(100 * (len(detected) - 1) / len(detected), 1)
