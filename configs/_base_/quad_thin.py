@@ -38,7 +38,7 @@ model = dict(
     train_cfg=dict(
         rpn=dict(min_score=0.08, max_seeds=12),
         screen=dict(sampler=dict(_sampler, per_image=7, alarm_odds=12, length_odds=0)),
-        rcnn=dict(sampler=dict(per_image=2.5, min_length=36, alarm_odds=4)),
+        rcnn=dict(sampler=dict(per_image=3, min_length=40, alarm_odds=4)),
     ),
     test_cfg=dict(
         tiles=dict(size=768, halo=32),

@@ -14,6 +14,7 @@ from torch.utils.data import Dataset
 from ...errors import PairSegError
 from ...geometry.boxes import enclose
 from ...scoring.matching import Truth
+from .headings import with_headings
 from .image_pool import ImagePool
 from .targets import VoteTargets
 from .views import Range, ViewSettings, ViewSource
@@ -66,7 +67,9 @@ class ShipCrops(Dataset):
             raise PairSegError("every source of ShipCrops has a weight of 0")
         if not self.metainfo:
             raise PairSegError("no source of ShipCrops has a labelled ship")
-        self._cumulative_weights = np.cumsum([source.settings.weight for source in self.sources])
+        kinds = [source.settings for source in self.sources]
+        self._mosaic_odds = np.cumsum([kind.weight for kind in kinds])
+        self._whole_odds = np.cumsum([kind.whole_weight or kind.weight for kind in kinds])
         self._pack, self._targets = (
             PackDetInputs(meta_keys=("img_path", "img_shape")),
             VoteTargets(stride),
@@ -80,16 +83,16 @@ class ShipCrops(Dataset):
             raise IndexError(index)
         # The index joins the seed, so that a resumed run does not repeat the first one's crops.
         rng = np.random.default_rng([np.random.randint(2**31), index])
-        size, lengths = self.size, self.lengths
+        size, lengths, odds = self.size, self.lengths, self._whole_odds
         tiles = [(0, 0, size, size)]
         if rng.random() < self.mosaic:
             x, y = rng.integers(int(0.38 * size), int(0.62 * size), 2).tolist()
             tiles = [(0, 0, x, y), (x, 0, size, y), (0, y, x, size), (x, y, size, size)]
-            lengths = self.mosaic_lengths
+            lengths, odds = self.mosaic_lengths, self._mosaic_odds
         crop, labelled_from = np.empty((size, size, 3), np.uint8), np.empty((size, size), "f4")
-        truths, weights = [], self._cumulative_weights
+        truths = []
         for x1, y1, x2, y2 in tiles:
-            source = self.sources[np.searchsorted(weights, rng.random() * weights[-1])]
+            source = self.sources[np.searchsorted(odds, rng.random() * odds[-1])]
             view = source.view((x2 - x1, y2 - y1), lengths, rng)
             crop[y1:y2, x1:x2], labelled_from[y1:y2, x1:x2] = view.pixels, view.labelled_from
             view.truth.boxes[:, :2] += x1, y1
@@ -108,6 +111,9 @@ class ShipCrops(Dataset):
                     f" {self.metainfo['classes']}; give each dataset the same classes or merge"
                 )
         numbered = dict(zip(self.pool.add(paths), truths, strict=True))
+        for image, truth in numbered.items():
+            if settings.level_difficult and truth.difficult.any():
+                numbered[image] = with_headings(truth, self.pool.read(image))
         self.sources.append(ViewSource(self.pool, numbered, settings))
 
     def _packed(

@@ -30,6 +30,9 @@ class ViewSettings:
 
     Attributes:
         weight: its part of all views, relative to the other sources'.
+        whole_weight: if given, the same for the views that fill a crop. A boat gains nothing there.
+        level_difficult: whether its difficult ships are plain ones with a level, loose box. Where
+            such a ship stands out from the water, a rotated box is fitted to it, and it counts.
         min_zoom, max_zoom: the least and most that an image is enlarged round a ship.
         background: the share of views that show a random place instead.
         background_zoom: the range of their scale.
@@ -44,6 +47,8 @@ class ViewSettings:
     """
 
     weight: float = 1
+    whole_weight: float | None = None
+    level_difficult: bool = False
     min_zoom: float = 0
     max_zoom: float = 2
     background: float = 0.15
