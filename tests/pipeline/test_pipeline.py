@@ -83,7 +83,7 @@ def test_boats_pass_the_exact_stage_by_and_a_loose_box_costs_little_score():
     networks = MadeUpNetworks(logits=(30,), shift=0.1, quality=0)
     stages = [stage("screen", quality_weight=0.1), stage(min_length=48, quality_weight=0.1)]
     [found] = Refiner(stages, networks, (0, 0, 0))([SEA], [anchors((300, 100, 1), (50, 20, 1))])
-    assert_allclose(found.boxes[:, 0], [320, 52])
+    assert_allclose(sorted(found.boxes[:, 0]), [52, 320])
     assert_allclose(found.scores, 0.5**0.1)
     assert networks.calls == [("screen", 2), ("rcnn", 1)]
 

@@ -1,4 +1,5 @@
 import math
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -104,6 +105,7 @@ def test_a_step_makes_one_trip_to_the_host_at_any_batch_size(
     config = load_config("quad_thin_mixed", **{"optim_wrapper.optimizer.type": "SGD"})
     optimiser = build_optim_wrapper(model, config.optim_wrapper)
     monkeypatch.setattr(torch.Tensor, "cpu", fetch)
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())  # it refuses meta
     logged = model.train_step(batch, optimiser)
     assert trips == [(len(logged),)]
     assert all(weight.is_meta for weight in model.parameters())

@@ -56,7 +56,7 @@ def script(monkeypatch, capsys):
 
 
 def assert_found(boxes, centres):
-    distances = np.linalg.norm(np.array(boxes)[:, None, :2] - centres, axis=2)
+    distances = np.linalg.norm(np.asarray(boxes)[:, None, :2] - centres, axis=2)
     assert distances.min(axis=0).max() < 30
 
 
@@ -65,7 +65,8 @@ def test_inference_detector_and_det_inferencer(detector, as_array):
     image = cv2.imread("a.png") if as_array else "a.png"
     model = init_detector("config.py", "model.pth", device="cpu")
     assert_found(inference_detector(model, image).pred_instances.bboxes, detector)
-    results = DetInferencer("config.py", "model.pth", device="cpu")(image, out_dir="shown")
+    inferencer = DetInferencer("config.py", "model.pth", device="cpu", scope="mmrotate")
+    results = inferencer(image, out_dir="shown")
     assert_found(results["predictions"][0]["bboxes"], detector)
     assert len(list(Path("shown/vis").iterdir())) == 1
 
