@@ -8,13 +8,12 @@ from pathlib import Path
 from inputs import Inputs
 from timing import command
 
-from mmrotate_pairseg.inference.layer_formats import LAYER_FORMATS
 from mmrotate_pairseg.stack.configs import named_configs
 from mmrotate_pairseg.stack.packages import providers
 
 PAIRSEG = [sys.executable, "-m", "mmrotate_pairseg"]
 MIM, TOOLBOX = Path(sys.executable).with_name("mim"), providers("mmrotate")[0]
-QUAD, PAPER = (named_configs()[name] for name in ("quad_thin_mixed", "pairseg_r18_short_hrsc"))
+QUAD, PAPER = (named_configs()[name] for name in ("quad_tiny_hrsc", "pairseg_r18_short_hrsc"))
 _SEARCH_ALL = """
 from pathlib import Path
 from mmrotate_pairseg import ShipDetector
@@ -34,7 +33,7 @@ COMMANDS = {
     "`pairseg detect`": [*PAIRSEG, "detect", "in"],
     "`ShipDetector`": [sys.executable, "-c", _SEARCH_ALL],
     "`mim test`": [
-        *(MIM, "test", TOOLBOX, QUAD, "--checkpoint", "pairseg://general", "--cfg-options"),
+        *(MIM, "test", TOOLBOX, QUAD, "--checkpoint", "pairseg://optical", "--cfg-options"),
         *(
             f"test_dataloader.dataset.{s}"
             for s in ("data_root=in", "labelled=False", "classes=[ship]")
@@ -59,14 +58,13 @@ COMMANDS = {
     ],
     "`mim train`, Quad, 2 steps": mim_train(
         QUAD,
-        *("train_cfg.max_epochs=1", "custom_hooks=[]", "train_dataloader.batch_size=1"),
+        *("train_cfg.max_epochs=1", "train_dataloader.batch_size=1"),
         *(
             f"train_dataloader.dataset.{s}"
             for s in (
                 "per_epoch=2",
                 "size=1024",
                 "mosaic=0",
-                "sources=None",
                 "dataset.data_root=in",
                 "dataset.split=None",
             )
@@ -81,18 +79,6 @@ COMMANDS = {
 _names = list(COMMANDS)
 DETECTING, LABELLING, TRAINING = _names[:3], _names[3:7], _names[7:]
 
-
-def detect_with(options, title=None):
-    """Add `pairseg detect` with these options to the commands, and return its name."""
-    name = title or f"`pairseg detect {options}`"
-    COMMANDS[name] = [*PAIRSEG, "detect", "in", *options.split()]
-    return name
-
-
-LAYERS = [detect_with(f"--out ships{suffix}") for suffix in LAYER_FORMATS]
-RESUMING = [LAYERS[0], detect_with("--out ships.gpkg", "The same again, with nothing left to do")]
-AREAS = [detect_with(f"--{option} in/islands.gpkg") for option in ("aoi", "exclude")]
-
 # A method of Inputs: what it is at the usual size and at ten times that, and the commands to time.
 CASES = {
     "chip": ("A chip: 64, 202 px square", DETECTING),
@@ -103,9 +89,6 @@ CASES = {
     "marina": ("A marina: 531, 5,310 boats", DETECTING),
     "harbours": ("A GeoTIFF of harbours: 90, 900 megapixels", DETECTING[:1]),
     "chips": ("A folder: 1,000, 10,000 labelled 64 px chips", DETECTING + LABELLING),
-    "fleet": ("Marinas in GeoTIFFs: 10, 100, of 531 boats each", DETECTING[:1] + LAYERS),
-    "namesakes": ("Namesakes: 1,000, 10,000 folders of a 64 px GeoTIFF", DETECTING[:1] + RESUMING),
-    "islands": ("Open sea, 4 megapixels, under 1,000, 10,000 islands of 400 points", AREAS),
     "crowd": ("A training image: 200, 2,000 ships", TRAINING),
 }
 

@@ -57,8 +57,8 @@ def test_the_ground_resolution_chooses_the_scale(detector, harbour, write_tiff):
 def test_a_fine_scene_keeps_the_boats_that_shrinking_it_would_lose(detector, write_tiff):
     image, boats = generate_harbour(5, (640, 480), (34, 44), berths=10)
     path = write_tiff(image[..., ::-1], step=0.25)
-    shrunk, both = ShipDetector(scale=0.5, score=0.3)(path), detector(path)
-    native = ShipDetector(scale=1, score=0.3)(path)
+    shrunk, both = ShipDetector("optical", scale=0.5, score=0.3)(path), detector(path)
+    native = ShipDetector("optical", scale=1, score=0.3)(path)
     hits = [(best_match(boats, ships.boxes)[1] > 0.5).sum() for ships in (shrunk, both, native)]
     assert hits[0] < hits[2] - 2 <= hits[1]
     assert len(suppress(both.boxes, both.scores, 0.31)) == len(both)
