@@ -31,7 +31,7 @@ model = dict(
             _chip_head,
             in_features=96 * 7 * 2,
             loss_cls=dict(type="SoftFocalLoss", beta=0, loss_weight=4.0),
-            loss_bbox=dict(type="mmdet.L1Loss", loss_weight=2.0),
+            loss_bbox=dict(type="DeltaLoss", loss_weight=2.0),
         ),
     ),
     roi_head=dict(bbox_head=_chip_head),

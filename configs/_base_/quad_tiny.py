@@ -42,7 +42,7 @@ model = dict(
             hidden=192,
             num_classes=1,
             loss_cls=dict(type="SoftFocalLoss", loss_weight=8.0),
-            loss_bbox=dict(type="mmdet.L1Loss", loss_weight=3.0),
+            loss_bbox=dict(type="DeltaLoss", loss_weight=3.0),
         ),
     ),
     train_cfg=dict(

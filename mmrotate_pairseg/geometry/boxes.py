@@ -57,8 +57,9 @@ def enclose(outlines: Iterable[ArrayLike]) -> np.ndarray:
 
 def envelopes(boxes: np.ndarray) -> np.ndarray:
     """The (N, 4) horizontal rectangles ``x1, y1, x2, y2`` round (N, 5) boxes."""
-    corners = to_corners(boxes)
-    return np.concatenate([corners.min(axis=1), corners.max(axis=1)], axis=1)
+    cos, sin = np.abs(np.cos(boxes[:, 4:])), np.abs(np.sin(boxes[:, 4:]))
+    reach = (boxes[:, 2:4] * cos + boxes[:, 3:1:-1] * sin) / 2
+    return np.concatenate([boxes[:, :2] - reach, boxes[:, :2] + reach], axis=1)
 
 
 def from_envelopes(extents: np.ndarray) -> np.ndarray:

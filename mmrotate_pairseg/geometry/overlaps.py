@@ -86,9 +86,13 @@ def suppress(
     With an integer per box as ``groups``, boxes meet only within their group.
     """
     order = np.argsort(-scores, kind="stable")
+    if len(order) < 2:
+        return order
     ranked = boxes[order]
     better, worse = near_pairs(ranked, ranked, None if groups is None else (groups[order],) * 2)
     better, worse = better[better < worse], worse[better < worse]
+    if not len(better):
+        return order
     shared, areas = shared_area(ranked[better], ranked[worse]), _areas(ranked)
     clash = shared > max_iou * (areas[better] + areas[worse] - shared)
     allowed = np.broadcast_to(max_inside, len(boxes))[order] * areas

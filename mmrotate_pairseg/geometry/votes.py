@@ -97,7 +97,7 @@ def _gather(
 
     Painting the seeds' catchments and looking votes up takes time linear in the crowd.
     """
-    canvas = np.zeros(shape, np.int32)
+    canvas = np.zeros(shape, np.uint16 if len(seeds) < 2**16 else np.int32)  # fresh memory is slow
     x, y = votes[:, :2].clip(0, (shape[1] - 1, shape[0] - 1)).astype(int).T
     outlines = to_corners(vote_boxes(votes[seeds]) * _CATCHMENT) - 0.5
     kept: list[int] = []
@@ -105,7 +105,7 @@ def _gather(
         if not canvas[y[seed], x[seed]]:
             kept.append(seed)
             cv2.fillConvexPoly(canvas, outline, (len(kept),), shift=4)
-    groups = canvas[y, x] - 1
+    groups = canvas[y, x].astype(int) - 1
     groups[kept] = np.arange(len(kept))
     return np.array(kept), groups
 

@@ -42,6 +42,8 @@ def open_scene(
             turn, small = orientation(photo), photo.width * photo.height <= _LARGE_PHOTO
             if small and bands is None and is_plain(photo):
                 pixels = decode(photo, image)
+    elif isinstance(image, np.ndarray) and image.size and not (bands or radiometry):
+        pixels = image if image.dtype == np.uint8 and image.shape[2:] == (3,) else None
     if pixels is not None:
         yield ArrayScene(upright(pixels, turn))
         return

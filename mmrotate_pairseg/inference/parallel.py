@@ -14,10 +14,13 @@ Result = TypeVar("Result")
 
 
 def map_in_threads(
-    work: Callable[[Item], Result], items: Iterable[Item], workers: int
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int, draw_ahead: bool = False
 ) -> Iterator[Result]:
-    """Like ``map``, in threads. Unlike ``Executor.map``, it draws items only as it needs them."""
-    if workers == 1:
+    """Like ``map``, in threads. Unlike ``Executor.map``, it draws items only as it needs them.
+
+    One worker is the calling thread, unless that is to ``draw_ahead`` while another works.
+    """
+    if workers == 1 and not draw_ahead:
         yield from map(work, items)
         return
     with ThreadPoolExecutor(workers) as pool:

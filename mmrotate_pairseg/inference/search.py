@@ -20,7 +20,6 @@ _LONGEST_METRES = 600  # well over any ship
 # A scene that is shrunk this much, so that its longest ships fit, gets a closer look for boats:
 # those under this many of the shrunken pixels.
 _CLOSER_BELOW, _BOAT_LENGTH = 0.8, 80
-_MAX_BATCHES_AT_ONCE = 2  # which bounds the memory
 
 
 class Runtime(Protocol):
@@ -70,8 +69,8 @@ class Searcher:
 
         plans = [self._looks(scene, scale) for scene in scenes]
         looks = [look for plan in plans for look in plan]
-        workers = 1 if callers > 1 else min(self.workers, _MAX_BATCHES_AT_ONCE)
-        found = iter(search_windows(looks, self._tiling, search, workers, progress))
+        read_ahead = callers == 1 and self.workers > 1
+        found = iter(search_windows(looks, self._tiling, search, read_ahead, progress))
         results = []
         for plan in plans:
             ships = next(found)

@@ -91,12 +91,12 @@ def search_windows(
     looks: Sequence[Look],
     tiling: Tiling,
     search: Search,
-    workers: int = 1,
+    read_ahead: bool = False,
     progress: Progress = iter,
 ) -> list[Detections]:
     """All the ships of each look, in its scene's own pixels, best first.
 
-    With several ``workers``, that many batches are searched while this thread reads the next.
+    With ``read_ahead``, another thread searches each batch while this one reads the next.
     """
     windows = []
     for number, look in enumerate(looks):
@@ -110,9 +110,10 @@ def search_windows(
             for (window, view), ships in zip(batch, found, strict=True)
         ]
 
+    read_ahead &= len(windows) > 1
     by_look: list[list[_Owned]] = [[] for _ in looks]
     batches = _read_batches(looks, progress(windows))  # here, since GDAL's files cannot be shared
-    for results in map_in_threads(search_batch, batches, min(workers, len(windows))):
+    for results in map_in_threads(search_batch, batches, 1, read_ahead):
         for owned in results:
             by_look[owned.look].append(owned)
     return [_joined(parts) for parts in by_look]

@@ -26,14 +26,13 @@ class _Tile(NamedTuple):
         return self.rows.end - self.rows.start, self.columns.end - self.columns.start
 
 
-def reduced(pixels: np.ndarray, factor: int, multiple: int, fill: Sequence[int]) -> np.ndarray:
-    """Pixels reduced by ``factor``, and padded until ``multiple`` divides their sides."""
-    below, right = (-side % (factor * multiple) for side in pixels.shape[:2])
-    if below or right:
-        pixels = cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_CONSTANT, None, fill)
+def reduced(pixels: np.ndarray, factor: int) -> np.ndarray:
+    """The means of whole ``factor`` by ``factor`` blocks of pixels."""
     if factor == 1:
         return pixels
-    return cv2.resize(pixels, None, None, 1 / factor, 1 / factor, cv2.INTER_AREA)
+    height, width = (max(side // factor, 1) for side in pixels.shape[:2])
+    blocks = pixels[: height * factor, : width * factor]
+    return cv2.resize(blocks, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def stitched_maps(
@@ -42,16 +41,18 @@ def stitched_maps(
     threads: int,
     stride: int,
     multiple: int,
+    fill: Sequence[int],
     size: int,
     halo: int,
 ) -> list[np.ndarray]:
-    """The (12, H/stride, W/stride) maps of (H, W, 3) pictures whose sides ``multiple`` divides.
+    """The (12, H/stride, W/stride) maps of (H, W, 3) pictures.
 
-    A side is cut into equal tiles of at most ``size``, each seen with a ``halo``.
+    A side is padded with ``fill`` until ``multiple`` divides it, and is cut into equal tiles of
+    at most ``size``, each seen with a ``halo``.
     """
     maps, by_shape = [], defaultdict(list)
     for number, picture in enumerate(pictures):
-        height, width = picture.shape[:2]
+        height, width = (side + -side % multiple for side in picture.shape[:2])
         maps.append(np.empty((CHANNELS, height // stride, width // stride), np.float32))
         for rows in even_spans(height, size, halo, multiple):
             for columns in even_spans(width, size, halo, multiple):
@@ -66,7 +67,11 @@ def stitched_maps(
     at_once = min(threads, round(sum(areas) / max(areas)))
 
     def run(batch: list[_Tile]) -> None:
-        images = np.stack([pictures[t.picture][t.rows.whole(), t.columns.whole()] for t in batch])
+        images = np.empty((len(batch), *batch[0].shape, 3), np.uint8)
+        for tile, image in zip(batch, images, strict=True):
+            part = pictures[tile.picture][tile.rows.whole(), tile.columns.whole()]
+            below, right = np.subtract(tile.shape, part.shape[:2]).tolist()
+            cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT, image, fill)
         for tile, own in zip(batch, networks.maps(images, threads // at_once), strict=True):
             core = own[:, tile.rows.core_within(stride), tile.columns.core_within(stride)]
             maps[tile.picture][:, tile.rows.core(stride), tile.columns.core(stride)] = core

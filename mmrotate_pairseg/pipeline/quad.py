@@ -69,6 +69,7 @@ class QuadPipeline:
             threads,
             self._stride,
             self._multiple,
+            self._fill,
             **self._settings.get("tiles", _TILES),
         )
         grouping = dict(self._settings["rpn"])
@@ -87,8 +88,7 @@ class QuadPipeline:
             reach = _COARSEST_REACH if factor == max(self._factors) else _REACH
             x, y = max(x1 // factor - reach, 0), max(y1 // factor - reach, 0)
             part = view.pixels[y * factor : y2 + reach * factor, x * factor : x2 + reach * factor]
-            pixels = reduced(part, factor, self._multiple, self._fill)
-            levels.append(_Level(number, factor, pixels, (x, y)))
+            levels.append(_Level(number, factor, reduced(part, factor), (x, y)))
             if view.longest <= factor * self._settings["merge"]["max_length"]:
                 break
         return levels

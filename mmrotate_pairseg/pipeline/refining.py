@@ -81,8 +81,7 @@ class Refiner:
 
     def hopeless_below(self, score: float) -> float:
         """The anchor score under which even perfect chips leave a box short of ``score``."""
-        weight = np.prod([stage.anchor_weight for stage in self._stages if stage.rounds])
-        return min(score ** (1 / weight), 0.99) if weight else 0
+        return _hopeless_below(score, self._stages)
 
     def __call__(
         self,
@@ -98,7 +97,7 @@ class Refiner:
         found = _Candidates(
             owners, joined.boxes, joined.labels, joined.scores, joined.scores, np.ones(len(joined))
         )
-        for stage in self._stages:
+        for done, stage in enumerate(self._stages, start=1):
             found = replace(found, entry_scores=found.scores.copy())
             for _ in range(stage.rounds):
                 rows = np.flatnonzero(found.boxes[:, 2] >= stage.min_length)
@@ -109,6 +108,7 @@ class Refiner:
                 found = found.select(found.scores >= max(stage.min_score, score / 2))
                 ranks = found.scores * found.bonus
                 found = found.select(suppress(found.boxes, ranks, stage.max_iou, 1, found.images))
+            found = found.select(found.scores >= _hopeless_below(score, self._stages[done:]))
         ships = Detections(found.boxes, found.scores * found.bonus, found.labels)
         return [ships[found.images == image] for image in range(len(images))]
 
@@ -128,6 +128,11 @@ class Refiner:
         results = spread(run_batch, np.array_split(np.arange(count), batches), threads)
         columns = zip(*results, strict=True)
         return ChipOutputs(*(np.concatenate(parts) for parts in columns if parts[0] is not None))
+
+
+def _hopeless_below(score: float, stages: Sequence[Stage]) -> float:
+    weight = np.prod([stage.anchor_weight for stage in stages if stage.rounds])
+    return min(score ** (1 / weight), 0.99) if weight else 0
 
 
 def _update(found: _Candidates, rows: np.ndarray, outputs: ChipOutputs, stage: Stage) -> None:

@@ -48,6 +48,6 @@ def test_rafts_on_seams_come_out_once_and_whole_whatever_their_classes(tiling, s
     ]
     ships = np.array([[x, y, 120, 20, 0.2] for x, y in places])
     scene = ArrayScene((label_parts(ships, (1000, 1500))[0] >= 0).astype(np.uint8) * 255)
-    [found] = search_windows([Look(scene, scale)], tiling, blobs, workers=2)
+    [found] = search_windows([Look(scene, scale)], tiling, blobs, read_ahead=True)
     assert len(found) == len(ships)
     assert best_match(ships, found.boxes)[1].min() > 0.85

@@ -84,7 +84,7 @@ def test_the_sampler_matches_anchors_to_their_own_images_ships(make_batch, load_
 
 
 @pytest.mark.parametrize("batch_size", [2, 9])
-def test_a_step_makes_one_trip_to_the_host_at_any_batch_size(
+def test_a_step_makes_two_trips_to_the_host_at_any_batch_size(
     build, load_config, make_batch, monkeypatch, batch_size
 ):
     """Meta tensors have no values, so any other read of one raises, as does a mask's selection."""
@@ -105,9 +105,10 @@ def test_a_step_makes_one_trip_to_the_host_at_any_batch_size(
     config = load_config("quad_thin_mixed", **{"optim_wrapper.optimizer.type": "SGD"})
     optimiser = build_optim_wrapper(model, config.optim_wrapper)
     monkeypatch.setattr(torch.Tensor, "cpu", fetch)
+    monkeypatch.setattr(torch.Tensor, "__float__", lambda tensor: fetch(tensor).item())
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())  # it refuses meta
     logged = model.train_step(batch, optimiser)
-    assert trips == [(len(logged),)]
+    assert trips == [(len(logged),), ()]  # for the log: the losses, and the gradients' norm
     assert all(weight.is_meta for weight in model.parameters())
 
 

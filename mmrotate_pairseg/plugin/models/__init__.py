@@ -15,7 +15,7 @@ from .envelope_head import (
     PairSegBBoxHead,
     PairSegRoIHead,
 )
-from .losses import PartLoss, SoftFocalLoss, VoteLoss
+from .losses import DeltaLoss, PartLoss, SoftFocalLoss, VoteLoss
 from .near_overlaps import NearOverlaps
 from .neck import PairSegNeck
 from .quad import PairSegQuad
@@ -29,6 +29,7 @@ __all__ = [
     "ChipRoIHead",
     "ChipSampler",
     "DeconvPartHead",
+    "DeltaLoss",
     "EnvelopeCoder",
     "HorizontalEnvelopeRoIExtractor",
     "LinkBlock",

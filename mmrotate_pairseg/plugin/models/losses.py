@@ -49,6 +49,14 @@ class SoftFocalLoss(_Loss):
 
 
 @MODELS.register_module()
+class DeltaLoss(_Loss):
+    """The L1 loss. mmdet's first asks whether any weight is positive, and waits for the answer."""
+
+    def elementwise(self, pred: Tensor, target: Tensor) -> Tensor:
+        return (pred - target).abs()
+
+
+@MODELS.register_module()
 class VoteLoss(_Loss):
     """(B, H, W) L1 errors of (B, 6, H, W) votes, each term weighed by what it costs in IoU."""
 

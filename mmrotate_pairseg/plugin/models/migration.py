@@ -8,7 +8,7 @@ _LOSS_TYPES = dict(
     part=dict(type="PartLoss"),
     vote=dict(type="VoteLoss"),
     cls=dict(type="SoftFocalLoss"),
-    bbox=dict(type="mmdet.L1Loss"),
+    bbox=dict(type="DeltaLoss"),
 )
 
 
