@@ -60,14 +60,16 @@ sources = dict(
     ),
     dota_marina=dict(
         dataset=dict(data_root=f"{_mixed}/dota_marina"),
-        weight=0.7,
+        weight=1,
+        coarse=0.3,
         whole_weight=0.3,
         min_zoom=0.3,
         alarms=0,
     ),
     ucm_marinas=dict(
         dataset=dict(data_root=f"{_mixed}/ucm_marinas"),
-        weight=1.8,
+        weight=3.2,
+        coarse=0.3,
         whole_weight=1,
         labelled_from=20,
         min_zoom=0.3,

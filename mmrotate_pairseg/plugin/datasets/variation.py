@@ -13,7 +13,7 @@ _BOAT_LENGTH = 70  # pixels; shorter ships are also moored in long rows, as in a
 
 
 def vary_look(pixels: np.ndarray, colour: float, rng: np.random.Generator) -> np.ndarray:
-    """Vary the tone, hue, saturation, sharpness, haze and noise of (H, W, 3) uint8 pixels."""
+    """Vary the tone, hue, saturation, sharpness, exposure, haze and noise of uint8 pixels."""
     saturation = 0 if rng.random() < 0.08 * colour else np.exp(rng.normal(0, 0.35 * colour))
     hue = np.full(3, rng.normal(0, 0.4 * colour) / np.sqrt(3))  # a turn about the grey axis
     grey = np.full((3, 3), 1 / 3)
@@ -29,6 +29,12 @@ def vary_look(pixels: np.ndarray, colour: float, rng: np.random.Generator) -> np
         amount = rng.uniform(0.3, 1.3)
         blurred = cv2.GaussianBlur(pixels, (3, 3), 0)
         pixels = cv2.addWeighted(pixels, 1 + amount, blurred, -amount, 0)
+    if rng.random() < 0.1 * colour:  # overexposure, in which white hulls swell and lose their decks
+        gain, white = rng.uniform(1.5, 3), rng.uniform(190, 255)
+        curve = white * np.tanh((gain * np.linspace(0, 1, 256)) ** 1.5)
+        pixels = cv2.LUT(
+            cv2.GaussianBlur(pixels, (5, 5), rng.uniform(0.3, 1.1)), curve.astype("u1")
+        )
     if rng.random() < 0.12 * colour:  # haze
         clear = rng.uniform(0.4, 0.85)
         pixels = cv2.addWeighted(pixels, clear, pixels, 0, (1 - clear) * rng.uniform(60, 220))
