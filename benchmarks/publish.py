@@ -6,11 +6,12 @@ from pathlib import Path
 
 import yaml
 from runs import HERE, RESULTS, SUITES, read_suites
+from tables import TABLES, markdown
 
 from mmrotate_pairseg.stack.configs import configs_folder, named_configs
 
 PAGE, INDEX = Path("docs/leaderboard.md"), Path("model-index.yml")
-# In the page, a suite's table stands between <!-- SUITE --> and <!-- end -->.
+# In a page, the table of a suite or of TABLES stands between <!-- NAME --> and <!-- end -->.
 _SLOT = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _PROTOCOLS = ("15m", "full")
 
@@ -24,7 +25,12 @@ def _training_speed(record):
     return f"{training['images'] / training['seconds']:.1f}" if training.get("seconds") else ""
 
 
-_ACCURACY = {"AP50": _percent("AP50"), "AP50:95": _percent("AP50_95"), "Recall": _percent("recall")}
+_ACCURACY = {
+    "AP50": _percent("AP50"),
+    "AP75": _percent("AP75"),
+    "AP50:95": _percent("AP50_95"),
+    "Recall": _percent("recall"),
+}
 _LATENCY = {"ms per image": lambda record: f"{record['inference']['milliseconds']:.0f}"}
 _COSTS = _LATENCY | {
     "Peak MB": lambda record: f"{record['inference']['peak_megabytes']:,}",
@@ -42,6 +48,7 @@ def table(runs, results):
     """A suite in Markdown: a row per run, or two for a detector of horizontal boxes."""
     records = {run.key: run.record(results) for run in runs}
     columns = _ACCURACY | (_ANCHORS if runs[0].suite in ("test_time", "ablations") else _COSTS)
+    columns = _ACCURACY | _LATENCY if runs[0].suite in ("shipped", "refined") else columns
     columns = columns if any(records.values()) else {"AP50": None}
     rows = [["Run", "Config", *columns]]
     for run in runs:
@@ -52,15 +59,12 @@ def table(runs, results):
         rows.append([*names, *(cell(record) for cell in columns.values())])
         if "horizontal_AP50" in record["scores"]:
             rows[-1][0] += ", against rotated truth"
-            level = [_percent(f"horizontal_{name}")(record) for name in ("AP50", "AP50_95")]
+            level = [_percent(f"horizontal_{name}")(record) for name in ("AP50", "AP75", "AP50_95")]
             rows.append([f"{run.title}, against horizontal truth", "", *level])
     if len({run.config for run in runs}) == 1:
         rows = [[row[0], *row[2:]] for row in rows]
-    width = len(rows[0])
-    lines = ["| " + " | ".join(row + [""] * (width - len(row))) + " |" for row in rows]
-    lines.insert(1, "|---" * width + "|")
     methods = sorted({_method(record) for record in records.values() if record})
-    return "\n".join(lines) + "\n" + "".join(f"\n{method}\n" for method in methods)
+    return markdown(rows) + "".join(f"\n{method}\n" for method in methods)
 
 
 def _method(record):
@@ -77,7 +81,7 @@ def model_index(suites, results):
         _model(run, record)
         for suite in ("shipped", *_PROTOCOLS)
         for run in suites.get(suite, ())
-        if (record := run.record(results))
+        if (record := run.record(results)) and not run.tta
     ]
     collections = [
         dict(Name=name, README=PAGE.as_posix())
@@ -129,9 +133,16 @@ def plot(runs, results, path):
 
 
 def publish(root, suites, results):
-    page = (root / PAGE).read_text(encoding="utf-8")
-    page = _SLOT.sub(lambda slot: slot[1] + table(suites[slot[2]], results) + slot[3], page)
-    (root / PAGE).write_text(page, encoding="utf-8")
+    def filled(slot):
+        start, name, end = slot.groups()
+        return (
+            start
+            + (table(suites[name], results) if name in suites else TABLES[name](results))
+            + end
+        )
+
+    for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:
+        page.write_text(_SLOT.sub(filled, page.read_text(encoding="utf-8")), encoding="utf-8")
     (root / INDEX).write_text(model_index(suites, results), encoding="utf-8")
     for protocol in suites.keys() & _PROTOCOLS:
         plot(suites[protocol], results, root / PAGE.with_name(f"{protocol}.svg"))

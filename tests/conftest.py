@@ -1,7 +1,9 @@
 import os
 import resource
+import shutil
 import subprocess
 import sys
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -123,3 +125,27 @@ def full_disk():
             resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
     return limit
+
+
+@pytest.fixture(scope="session")
+def wheel_site(checkout, tmp_path_factory):
+    """A folder into which the package's wheel has been unpacked."""
+    tmp_path = tmp_path_factory.mktemp("wheel")
+    source = shutil.copytree(
+        checkout,
+        tmp_path / "source",
+        ignore=shutil.ignore_patterns(".*", "build", "work_dirs", "data", "*.egg-info"),
+    )
+    build = [
+        "wheel",
+        "--quiet",
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-index",
+        "--wheel-dir",
+        tmp_path,
+    ]
+    subprocess.run([sys.executable, "-m", "pip", *build, source], check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site := tmp_path / "site")
+    return site

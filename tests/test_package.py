@@ -1,8 +1,6 @@
 import ast
-import shutil
 import subprocess
 import sys
-import zipfile
 
 import cv2
 
@@ -20,36 +18,17 @@ def test_imports_point_one_way(checkout):
                 assert layers.index(node.module.split(".")[0]) < layers.index(parts[0]), path
 
 
-def test_a_wheel_carries_models_configs_and_tools_and_detects_on_its_own(
-    checkout, tmp_path, harbour
-):
-    source = shutil.copytree(
-        checkout,
-        tmp_path / "source",
-        ignore=shutil.ignore_patterns(".*", "build", "work_dirs", "data", "*.egg-info"),
-    )
-    build = [
-        "wheel",
-        "--quiet",
-        "--no-deps",
-        "--no-build-isolation",
-        "--no-index",
-        "--wheel-dir",
-        tmp_path,
-    ]
-    subprocess.run([sys.executable, "-m", "pip", *build, source], check=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(site := tmp_path / "site")
+def test_a_wheel_carries_models_configs_and_tools_and_detects_on_its_own(wheel_site, harbour):
     for name in (
         "model-index.yml",
         "tools/train.py",
         "configs/_base_/runtime.py",
         "configs/pairseg_quad/quad_tiny_hrsc.py",
     ):
-        assert (site / "mmrotate_pairseg/.mim" / name).exists()
-    cv2.imwrite(str(site / "a.png"), harbour[0])
+        assert (wheel_site / "mmrotate_pairseg/.mim" / name).exists()
+    cv2.imwrite(str(wheel_site / "a.png"), harbour[0])
     subprocess.run(
-        [sys.executable, "-m", "mmrotate_pairseg", "detect", "a.png"], cwd=site, check=True
+        [sys.executable, "-m", "mmrotate_pairseg", "detect", "a.png"], cwd=wheel_site, check=True
     )
-    assert (site / "mmrotate_pairseg/weights/optical/maps.onnx").exists()
-    assert '"class": "ship"' in (site / "detections/a.json").read_text()
+    assert (wheel_site / "mmrotate_pairseg/weights/general/screen.onnx").exists()
+    assert '"class": "ship"' in (wheel_site / "detections/a.json").read_text()

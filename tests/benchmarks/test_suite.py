@@ -17,8 +17,9 @@ def script(shell, checkout):
 
 def test_the_published_tables_are_those_of_the_records(script, checkout, tmp_path):
     shutil.copytree(checkout / "docs", tmp_path / "docs")
+    shutil.copy(checkout / "README.md", tmp_path)
     script("publish.py", "--root", tmp_path)
-    for name in (PAGE, "model-index.yml"):
+    for name in (PAGE, "README.md", "docs/accuracy.md", "docs/speed.md", "model-index.yml"):
         assert (tmp_path / name).read_text("utf-8") == (checkout / name).read_text("utf-8")
 
 

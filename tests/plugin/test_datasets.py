@@ -7,12 +7,15 @@ from mmengine.dataset import pseudo_collate
 from mmrotate.registry import DATASETS
 
 from mmrotate_pairseg import PairSegError
-from mmrotate_pairseg.geometry.boxes import to_corners
+from mmrotate_pairseg.geometry.boxes import envelopes, from_envelopes, to_corners
+from mmrotate_pairseg.geometry.overlaps import best_match
 from mmrotate_pairseg.geometry.parts import label_parts
 from mmrotate_pairseg.imagery.rasters import read_image
 from mmrotate_pairseg.labels.dota import format_dota
 from mmrotate_pairseg.plugin.arrays import boxes_of, to_truth
 from mmrotate_pairseg.plugin.datasets import image_pool, views
+from mmrotate_pairseg.plugin.datasets.headings import with_headings
+from mmrotate_pairseg.scoring.matching import Truth
 
 SHIP = np.array([[150, 90, 110, 26, 0.5]])
 
@@ -185,3 +188,11 @@ def test_a_pool_that_is_too_small_decodes_seldom_yet_shows_every_image(monkeypat
         taken += pool.take(int(rng.integers(6))) is not None
     assert set(decoded) == set(range(6))
     assert len(decoded) < 60
+
+
+def test_a_level_difficult_box_is_turned_onto_its_ship_unless_nothing_stands_out(root):
+    pixels = read_image(root / "train/a.png")
+    level = np.vstack([from_envelopes(envelopes(SHIP)), [[30, 170, 20, 20, 0]]])
+    fitted = with_headings(Truth(level, np.zeros(2, int), np.ones(2, bool)), pixels)
+    assert fitted.difficult.tolist() == [False, True]
+    assert best_match(SHIP, level)[1] < 0.4 < 0.7 < best_match(SHIP, fitted.boxes)[1]

@@ -6,7 +6,7 @@ import torch
 from mmrotate.evaluation import eval_rbbox_map
 from mmrotate.evaluation.functional import mean_ap
 
-from mmrotate_pairseg.geometry.chips import perturb
+from mmrotate_pairseg.geometry.deltas import perturb
 from mmrotate_pairseg.plugin.evaluation import ShipMetric
 
 
@@ -27,7 +27,7 @@ def samples(rng, random_ships):
     samples = []
     for count in (12, 0, 30, 7):
         boxes, labels = random_ships(count), rng.integers(0, 2, count)
-        found = np.vstack([perturb(boxes, 2, [0.25] * 5), random_ships(5)])
+        found = np.vstack([perturb(boxes.repeat(2, axis=0), [0.25] * 5), random_ships(5)])
         guesses = np.r_[labels.repeat(2), rng.integers(0, 2, 5)]
         samples.append(
             dict(
