@@ -9,7 +9,7 @@ import numpy as np
 import rasterio
 import shapely
 
-from mmrotate_pairseg.geometry.chips import perturb
+from mmrotate_pairseg.geometry.deltas import perturb
 from mmrotate_pairseg.imagery.rasters import read_image
 from mmrotate_pairseg.labels.dataset import read_labels
 from mmrotate_pairseg.labels.dota import format_dota
@@ -61,7 +61,7 @@ class Inputs:
             stem = folder / "data" / ("val" if k % 5 == 0 else "train") / str(k)
             boxes = rng.uniform((0, 0, 20, 4, -1.5), (64, 64, 40, 8, 1.5), (5, 5))
             _write_labels(stem.with_suffix(".txt"), boxes)
-            found = perturb(boxes, 2, [0.2] * 5)
+            found = perturb(boxes.repeat(2, axis=0), [0.2] * 5)
             _write_labels(folder / "found" / f"{k}.txt", found, rng.random(10).round(4))
             x, y = rng.integers(0, 700, 2)
             chip = self._harbours[k % len(self._harbours)][y : y + 64, x : x + 64]

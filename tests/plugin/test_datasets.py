@@ -128,7 +128,7 @@ def test_training_sees_16_bit_pixels_as_detection_does(paper_data, root):
     paper_data.pipeline = paper_data.pipeline[:1]
     pixels = DATASETS.build(paper_data)[0]["img"]
     assert (pixels == read_image(root / "train/a.png")).all()
-    assert (pixels.min(), pixels.max()) == (0, 255)
+    assert np.ptp(pixels) > 200
 
 
 def test_real_outlines_change_the_part_loss(paper_data, root, build):

@@ -78,8 +78,8 @@ def test_several_classes(train):
 def test_the_chip_stage_tightens_another_detectors_boxes(manual, pairseg):
     pairseg("config", "oriented_rcnn_r18_15m_hrsc")
     config = Config.fromfile("refined.py")
-    config.merge_from_dict({"test_dataloader.dataset": dict(data_root="my_ships", split="val")})
-    config.work_dir, config.test_dataloader.dataset.merge = "run", "ship"
+    data = dict(data_root="my_ships", split="val", merge="ship")
+    config.merge_from_dict({"test_dataloader.dataset": data, "work_dir": "run"})
     runner = build_runner(config)
     [sample] = next(iter(runner.test_dataloader))["data_samples"]
     loose = sample.gt_instances.clone()
