@@ -50,6 +50,7 @@ bench: stack
 	$(BIN)/python benchmarks/accuracy.py "$(HRSC_ROOT)" test --scene
 	$(BIN)/python benchmarks/training.py configs/pairseg_quad/quad_tiny_hrsc.py
 	$(BIN)/python benchmarks/peers.py "$(HRSC_ROOT)/test/images" --scene "$(SCENES)/everett_20060731.jpg"
+	$(BIN)/python benchmarks/publish.py
 
 # For a machine with no network. PACK holds further arguments of pack_offline.py.
 bundle: stack

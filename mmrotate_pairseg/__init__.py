@@ -8,7 +8,7 @@ from .errors import PairSegError
 if TYPE_CHECKING:
     from .inference import ShipDetector, Ships
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["PairSegError", "ShipDetector", "Ships"]
 
 # ONNX Runtime reports to its makers unless it finds this when it is first imported.
