@@ -54,8 +54,10 @@ def radar_forms(rgb, rng):
     amplitude = rgb[:1].clip(0.25) / 200
     decibels = 20 * np.log10(amplitude)
     cross = amplitude**2 * rng.gamma(4, 0.02, amplitude.shape).astype("f4")
+    glints = np.where(rgb[:1] > 250, rng.uniform(1, 6, amplitude.shape), 1)
     return {
         "16-bit": Form((amplitude * 1500).astype("u2")),
+        "16-bit, highlights not clipped": Form((amplitude * glints * 1500).astype("u2")),
         "float": Form(amplitude),
         "power": Form(amplitude**2),
         "decibels": Form(decibels),
@@ -119,6 +121,8 @@ def compare(detector, records, forms, open_sea, count, exact, path):
     rng, tallies, scenes = np.random.default_rng(0), defaultdict(Counter), 0
     for index in rng.permutation(len(records)):
         boxes, picture = records[index].boxes, read_image(records[index].image)
+        if forms is radar_forms:  # a JPEG's channels differ a little, and the forms have one
+            picture = cv2.merge([picture[..., 2]] * 3)
         whole = in_open_sea(picture, boxes) if open_sea else picture
         if whole is None:
             continue
@@ -143,7 +147,7 @@ def main():
     parser.add_argument("--sar", type=Path, nargs="*", default=[], help="labelled sets")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--split", help="of the SAR sets, whose own folders may hold all splits")
-    parser.add_argument("--images", type=int, default=30, help="from each set, for each kind")
+    parser.add_argument("--images", type=int, default=25, help="from each set, for each kind")
     parser.add_argument("--exact", action="store_true", help="add no noise")
     args = parser.parse_args()
     warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)

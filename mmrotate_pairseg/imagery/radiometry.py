@@ -79,6 +79,11 @@ class Cells(NamedTuple):
         return float(np.percentile(self.mean, _WATER_PERCENTILE))
 
     @property
+    def noise(self) -> float:
+        """The deviation within the calmer cells."""
+        return float(np.percentile(self.deviation, _WATER_PERCENTILE))
+
+    @property
     def skewness(self) -> np.ndarray:
         centred = self.pixels - self.mean[:, None, None]
         return (centred * centred * centred).mean(axis=(1, 2)) / self.deviation**3
@@ -140,11 +145,13 @@ def blue_comes_first(planes: np.ndarray, bands: int) -> bool:
 
 
 def radar_tone(plane: np.ndarray, values: str) -> Tone:
-    """The sea at a tenth of white, unless it is so calm that the land would be lost."""
+    """The sea at a tenth of white, or darker where its speckle or the land would else be lost."""
     amplitude = _linear(plane, values)
     cells = Cells.of(amplitude)
-    white = max(10 * cells.water, 2 * np.percentile(cells.mean, 90).item(), cells.deviation.min())
-    return Tone(values, 0, _eight_bit_white(amplitude, white) or white)
+    land = np.percentile(cells.mean, 90).item()
+    white = max(10 * cells.water, 28 * cells.noise, 2 * land)
+    white = _eight_bit_white(amplitude, white) or _clipping_level(amplitude, white) or white
+    return Tone(values, 0, white)
 
 
 def optical_tone(planes: np.ndarray) -> Tone:
@@ -154,12 +161,11 @@ def optical_tone(planes: np.ndarray) -> Tone:
     water = Cells.of(planes.mean(axis=0)).water
     highlights = _highlights(grey)
     top = 1.1 * np.percentile(highlights, 98).item()
-    noise = np.percentile(cells.deviation, _WATER_PERCENTILE).item()
     if white := _eight_bit_white(planes, max(top, 4 * water)):
         return Tone("counts", 0, white)
     # Only land shows how much of the water's level is haze or an offset, which can be taken off.
     least = np.interp(np.mean(highlights > 0), (0.05, 0.25), (4, 1.5)).item() * water
-    span = max(min(top, (top - water) / 0.75), least, 20 * noise)
+    span = max(min(top, (top - water) / 0.75), least, 20 * cells.noise)
     black = min(max(0, water - span / 4), water - span / 100)
     return Tone("counts", black, black + span, soft=True)
 
@@ -212,6 +218,14 @@ def _highlights(grey: np.ndarray) -> np.ndarray:
     above = cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, np.ones((15, 15), np.uint8))
     brightest = cut_cells(np.where(above > np.abs(grey) / 4, grey, 0)).max(axis=(1, 2))
     return brightest[cut_cells(known).all(axis=(1, 2))]
+
+
+def _clipping_level(plane: np.ndarray, estimate: float) -> float | None:
+    """The white of a picture whose highlights were cut off, found from a flat top."""
+    top = float(np.max(plane, where=np.isfinite(plane), initial=0))
+    at_top = plane >= 0.985 * top
+    flat = at_top[1:, 1:] & at_top[1:, :-1] & at_top[:-1, 1:] & at_top[:-1, :-1]
+    return top if flat.any() and estimate / 5 < top < estimate * 6 else None
 
 
 def _eight_bit_white(values: np.ndarray, estimate: float) -> float | None:

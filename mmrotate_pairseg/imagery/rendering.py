@@ -58,6 +58,8 @@ def decide(raster: Raster, bands: Sequence[int] | None, values: str | None) -> R
     if rendering.kind is None:
         radar = not eight_bit and radiometry.looks_like_radar(list(planes))
         rendering.kind = "SAR" if radar else "optical"
+        if not radar and len(rendering.indexes) == 1:
+            rendering.notes.append("its values look optical; if they are SAR, set --radiometry")
     if rendering.kind == "optical" and not ordered:
         _order_colours(raster, rendering, planes)
     if eight_bit:

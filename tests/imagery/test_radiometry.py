@@ -96,7 +96,7 @@ def test_an_image_too_small_to_measure_spans_black_to_white(save, look):
     assert look(save(np.array([[0, 200, 1000]], "u2"))).rgb[0].tolist() == [[0, 51, 255]]
 
 
-@pytest.mark.parametrize("looks", [1, 4.4])
+@pytest.mark.parametrize(("looks", "sea"), [(1, 18.5), (4.4, 26)])
 @pytest.mark.parametrize(
     ("values", "store"),
     [
@@ -109,11 +109,29 @@ def test_an_image_too_small_to_measure_spans_black_to_white(save, look):
         ("decibels", lambda amplitude: 20 * np.log10(amplitude * 90)),
     ],
 )
-def test_radar_is_shown_as_amplitude_with_a_dark_sea(save, look, radar, looks, values, store):
+def test_radar_is_shown_as_amplitude_with_a_dark_sea(save, look, radar, looks, sea, values, store):
     amplitude = radar(looks=looks)
     seen = look(save(store(amplitude)))
     assert seen.summary == f"SAR {values}, band 1"
-    assert_allclose(seen.rgb[0], (amplitude / amplitude.mean() * 26).clip(max=255), 0.05, 1)
+    assert_allclose(seen.rgb[0], (amplitude / amplitude.mean() * sea).clip(max=255), 0.05, 1)
+
+
+@pytest.mark.parametrize("sea", [6, 60])
+def test_radar_that_was_clipped_keeps_its_white(save, look, radar, sea):
+    levels = radar() * sea
+    levels[95:105, 80:120] = 1000
+    levels = levels.clip(max=255)
+    assert_allclose(look(save(levels / 70)).rgb[0], levels, atol=1)
+
+
+def test_spiky_sea_clutter_stays_dark(save, look, rng):
+    clutter = rng.gamma(0.4, 1, (400, 400)).astype("f4")
+    assert np.percentile(look(save(clutter), None, "amplitude").rgb, 99) < 70
+
+
+def test_one_band_that_is_taken_for_optical_names_the_option(save, look, radiance):
+    assert "--radiometry" in look(save(radiance[0])).notes
+    assert look(save(radiance)).notes == ""
 
 
 def test_radar_ships_in_open_sea_are_those_of_the_8_bit_picture(save, radar):
