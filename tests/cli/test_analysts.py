@@ -49,7 +49,11 @@ def test_the_manuals_loop_runs_from_download_to_a_tuned_model(pairseg, checkout,
             shutil.copy(*words)
             correct(tmp_path / words[0])
         else:
-            status, printed[words[0]] = pairseg(*words, *(BRIEFLY if words[0] == "train" else []))
+            if words[0] == "train":
+                words += BRIEFLY
+            elif words[0] == "detect" and "--model" not in words:
+                words += ["--model", "optical"]  # whose ships in these scenes are known
+            status, printed[words[0]] = pairseg(*words)
             assert status == 0, f"{line}\n{printed[words[0]][-2000:]}"
 
     detected, port, tuned = (
@@ -59,7 +63,7 @@ def test_the_manuals_loop_runs_from_download_to_a_tuned_model(pairseg, checkout,
     assert detected["source"].nunique() == 2
     assert set(detected["time"]) == {pandas.Timestamp("2023-06-15T09:05:59Z")}
     assert set(port["Name"]) == set(detected[detected["cx"] < 192]["id"]) != set(detected["id"])
-    assert f"{len(detected)} objects" in printed["data"]
+    assert f"Objects: {len(detected)}," in printed["data"]
     recall = float(re.search(r"recall +([\d.]+)", printed["evaluate"])[1])
     assert recall == round(100 * (len(detected) - 1) / len(detected), 1)
     assert len(tuned) > 0
