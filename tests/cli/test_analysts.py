@@ -64,6 +64,6 @@ def test_the_manuals_loop_runs_from_download_to_a_tuned_model(pairseg, checkout,
     assert set(detected["time"]) == {pandas.Timestamp("2023-06-15T09:05:59Z")}
     assert set(port["Name"]) == set(detected[detected["cx"] < 192]["id"]) != set(detected["id"])
     assert f"Objects: {len(detected)}," in printed["data"]
-    recall = float(re.search(r"recall +([\d.]+)", printed["evaluate"])[1])
+    recall = float(re.search(r"Recall +([\d.]+)", printed["evaluate"])[1])
     assert recall == round(100 * (len(detected) - 1) / len(detected), 1)
     assert len(tuned) > 0
