@@ -17,7 +17,7 @@ sources = dict(
         background=0.05,
         background_zoom=(0.25, 1.2),
         alarms=0.08,
-        coarse=0.08,
+        coarse=0.14,
     ),
     vhrships=dict(
         dataset=dict(data_root=f"{_mixed}/vhrships"),
@@ -25,7 +25,8 @@ sources = dict(
         whole_weight=17,
         labelled_from=22,
         min_zoom=0.12,
-        alarms=0.17,
+        alarms=0.2,
+        wake=0.1,
     ),
     googleearth=dict(
         dataset=dict(data_root=f"{_mixed}/googleearth"),
@@ -40,6 +41,7 @@ sources = dict(
         whole_weight=5,
         min_zoom=0.2,
         level_difficult=True,
+        wake=0.25,
     ),
     masati=dict(
         dataset=dict(data_root=f"{_mixed}/masati"),
@@ -49,6 +51,7 @@ sources = dict(
         max_zoom=2.2,
         background_zoom=(0.7, 2.2),
         level_difficult=True,
+        wake=0.25,
     ),
     fair1m=dict(
         dataset=dict(data_root=f"{_mixed}/fair1m"),
@@ -79,7 +82,7 @@ sources = dict(
     ),
     sentinel2=dict(
         dataset=dict(data_root=f"{_mixed}/sentinel2"),
-        weight=4.5,
+        weight=5.5,
         whole_weight=1.5,
         labelled_from=8,
         min_zoom=1.3,
@@ -97,14 +100,16 @@ sources = dict(
         alarms=0.6,
     ),
     ssdd=dict(
-        weight=9,
-        whole_weight=3,
+        weight=10,
+        whole_weight=5,
         dataset=dict(data_root=_base_.ssdd_root, exclude=_base_.not_for_training),
         min_zoom=0.4,
         background_zoom=(0.7, 2),
         stubby=0,
         colour=0,
         radar=0.6,
+        background=0.12,
+        alarms=0.25,
     ),
 )
 
@@ -119,7 +124,7 @@ train_dataloader = dict(
         max_zoom=2.0,
         background=0.08,
         background_zoom=(0.4, 1.6),
-        alarms=0.12,
+        alarms=0.15,
         raft=0.1,
         stubby=0.08,
         coarse=0.12,

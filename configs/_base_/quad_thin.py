@@ -37,7 +37,7 @@ model = dict(
     roi_head=dict(bbox_head=_chip_head),
     train_cfg=dict(
         rpn=dict(min_score=0.08, max_seeds=12),
-        screen=dict(sampler=dict(_sampler, per_image=7, alarm_odds=12, length_odds=0)),
+        screen=dict(sampler=dict(_sampler, per_image=9, alarm_odds=14, length_odds=0)),
         rcnn=dict(sampler=dict(per_image=3, min_length=40, alarm_odds=4)),
     ),
     test_cfg=dict(

@@ -1,4 +1,4 @@
-"""Random changes to a training view: its look, and extra ships moored side by side."""
+"""Random changes to a training view: its look, wakes, and extra ships moored side by side."""
 
 import cv2
 import numpy as np
@@ -68,6 +68,25 @@ def vary_radar(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     # An exponent of 2 shows power, and one of 0.5 looks much like decibels.
     shown = (amplitude * np.exp(rng.normal(0, 0.35))) ** np.exp(rng.uniform(-0.6, 0.6))
     return cv2.cvtColor((255 * shown).clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2BGR)
+
+
+def add_wake(pixels: np.ndarray, ship: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The view with foam that trails from one end of a (5,) ship, and spreads and fades."""
+    _, _, length, beam, angle = ship
+    points = np.dstack(np.meshgrid(*(np.arange(n) + 0.5 for n in pixels.shape[1::-1])))
+    local = rotate(points - ship[:2], -angle + np.pi * rng.integers(2))
+    astern, across = local[..., 0] / length, np.abs(local[..., 1]) / beam
+    start, reach = rng.uniform(-0.4, 0.4), rng.uniform(0.7, 4)
+    run = (astern - start).clip(0)
+    width = rng.uniform(0.3, 0.75) + rng.uniform(0, 0.35) * run
+    foam = np.exp(-((across / width) ** 4) - run / reach) * (6 * run).clip(max=1)
+    foam *= 1 - rng.uniform(0, 0.8) * np.exp(
+        -((3 * across / width) ** 2)
+    )  # calmer between two arms
+    foam *= 1 - np.exp(-((2 * astern) ** 4) - (2.3 * across) ** 4)  # the hull stays in sight
+    grain = cv2.GaussianBlur(rng.normal(1, rng.uniform(0, 1), foam.shape), (0, 0), 1)
+    alpha = (foam * grain * rng.uniform(0.35, 1.5)).clip(0, 1).astype(np.float32)
+    return cv2.blendLinear(np.full_like(pixels, rng.integers(190, 256)), pixels, alpha, 1 - alpha)
 
 
 def moor_copies(

@@ -12,7 +12,7 @@ from ...geometry.rafts import side_by_side
 from ...geometry.warps import REPEAT, halve, warp
 from ...scoring.matching import Truth
 from .image_pool import ImagePool
-from .variation import coarsen, moor_copies, vary_look, vary_radar
+from .variation import add_wake, coarsen, moor_copies, vary_look, vary_radar
 
 Size = tuple[int, int]
 Range = tuple[float, float]
@@ -20,6 +20,7 @@ Range = tuple[float, float]
 ALARMS_PER_IMAGE = 8
 _MIN_VISIBLE = 0.6  # a ship of which a view shows less counts neither way
 _MIN_LENGTH = 6  # pixels; nor does one that a view shows shorter
+_LONGEST_BOAT = 50  # pixels
 _BLANK_BORDER = 0.2  # the share of views that end at the image's edge; in the rest it repeats
 _SQUARE_ON = 0.25  # the share of views whose pixel grid is the image's, as in testing
 
@@ -39,6 +40,7 @@ class ViewSettings:
         alarms: the share that show one of the model's false alarms; see ``HardNegativeHook``.
         labelled_from: the length in pixels under which the source leaves ships unlabelled.
         raft: the share in which copies of the ship are moored beside it.
+        wake: the share in which a boat gets a wake, which its box must leave out.
         stubby: the share that are widened across the ship, up to 2.2 times, since a set of
             warships holds few hulls shaped like a tug's or a yacht's.
         coarse: the share that are blurred like an enlarged scene of coarse pixels.
@@ -56,6 +58,7 @@ class ViewSettings:
     alarms: float = 0
     labelled_from: float = 0
     raft: float = 0
+    wake: float = 0
     stubby: float = 0
     coarse: float = 0
     colour: float = 1
@@ -114,6 +117,8 @@ class ViewSource:
         pixels, truth = _cut(octaves, self.truths[aim.image], matrix, size, zoom, rng)
         if aim.is_ship and length > 24 and rng.random() < settings.raft:
             truth = moor_copies(pixels, truth, place, rng)
+        elif aim.is_ship and length < _LONGEST_BOAT and rng.random() < settings.wake:
+            pixels = add_wake(pixels, transform(np.array([aim.box]), matrix)[0], rng)
         if rng.random() < settings.coarse:
             pixels = coarsen(pixels, min(rng.uniform(1.5, 3.2), length / 10))
         if rng.random() < settings.radar:
