@@ -38,13 +38,20 @@ def find_images(inputs: Sequence[Source]) -> list[Source]:
     for source in inputs:
         found: Sequence[Source] = [source]
         if isinstance(source, Path) and source.is_dir():
-            found = images_among(f for f in walk(source) if not f.name.endswith(PICTURE_ENDING))
+            files = (file for file in walk(source) if not file.name.endswith(PICTURE_ENDING))
+            found = _without_unpacked(images_among(files))
         if not found:
             raise PairSegError(f"{source}: no images in this folder")
         for image in found:
             if images.setdefault(name := public_name(image), image) != image:
                 raise PairSegError(f"{name} is given with two queries; give each its own --out")
     return list(images.values())
+
+
+def _without_unpacked(images: Sequence[Path]) -> list[Path]:
+    """A product that is there both as a zip and unpacked counts once, as its zip."""
+    zipped = {source_stem(image) for image in images if image.suffix.lower() == ".zip"}
+    return [image for image in images if not (source_stem(image) in zipped and image.is_dir())]
 
 
 def prepare(job: Job) -> Job:

@@ -188,3 +188,9 @@ def test_a_product_in_a_folder_is_one_image(tmp_path, mock, write_item, save):
     assert images_among(files_under(product)) == [product]
     assert source_stem(product) == source_stem(archive) == product.name[:-5]
     assert set(files_under(product)) < set(source_files(product))
+
+
+def test_a_product_that_was_unpacked_beside_its_zip_is_searched_once(pairseg, tmp_path, mock):
+    mock.zipped(mock.sentinel_2(tmp_path / "in", bands()))
+    mock.sentinel_2(tmp_path / "in", bands(), np.full((32, 32), WATER, "u1"))
+    assert " in 2 image(s)" in pairseg("detect", "in")[1]

@@ -64,6 +64,16 @@ def test_a_fine_scene_keeps_the_boats_that_shrinking_it_would_lose(detector, wri
     assert len(suppress(both.boxes, both.scores, 0.31)) == len(both)
 
 
+def test_a_loaded_model_no_longer_needs_its_folder(harbour, tmp_path):
+    """``pairseg export`` scores a draft whose folder is gone, on images of any size."""
+    folder = shutil.copytree(find_model("optical"), tmp_path / "model")
+    detector = ShipDetector(folder, score=0.3, threads=2)
+    shutil.rmtree(folder)
+    image, boxes = harbour
+    assert recall(boxes, detector(image)) >= 0.8
+    assert recall(boxes, detector(np.tile(image, (1, 7, 1)))) >= 0.8
+
+
 def test_a_scene_with_no_data_has_no_ships(detector, write_tiff):
     assert detector(write_tiff(np.full((50, 50), np.nan, np.float32))).rows() == []
 
