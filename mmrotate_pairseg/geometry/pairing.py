@@ -8,11 +8,13 @@ import cv2
 import numpy as np
 import shapely
 
-from .boxes import enclose, normalize
+from .boxes import enclose, normalize, rotate, wrap_angle
 from .detections import Detections
 from .votes import sigmoid
 
 DIAGONALS = {"tl-br": (0, 3), "tr-bl": (1, 2)}
+_LEANS = {"tl-br": 1, "tr-bl": -1}  # clockwise on screen, from the ship's axis to the diagonal
+_TIE = 1.05  # rectangles within this factor of the least area
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,25 +59,55 @@ def find_regions(logits: np.ndarray, threshold: float, limit: int) -> Regions:
 
 
 def pair_parts(
-    logits: np.ndarray, diagonals: Sequence[str], distance: float, threshold: float, limit: int
+    logits: np.ndarray,
+    diagonals: Sequence[str],
+    distance: float,
+    threshold: float,
+    limit: int,
+    break_ties: bool = False,
 ) -> Detections:
     """The initial anchors of (4, H, W) part logits, most confident first.
 
     Regions of opposite parts pair up if their nearest pixels are within ``distance``.
     ``threshold`` is a probability, and ``limit`` the most regions used per part.
+    With ``break_ties``, a pair gets :func:`truest_rectangle` instead of any minimum one.
     """
-    pairs, scores, level = [], [], np.log(threshold / (1 - threshold))
+    rectangles, scores, level = [], [], np.log(threshold / (1 - threshold))
     for diagonal in diagonals:
         first, second = (find_regions(logits[k], level, limit) for k in DIAGONALS[diagonal])
         i, j = shapely.STRtree(second.polygons).query(first.polygons, "dwithin", distance)
-        pairs += [
+        pairs = [
             np.concatenate([first.hulls[a], second.hulls[b]])
             for a, b in zip(i.tolist(), j.tolist(), strict=True)
         ]
+        if break_ties:
+            rectangles.append(normalize([truest_rectangle(pair, diagonal) for pair in pairs]))
+        else:
+            rectangles.append(enclose(pairs))
         scores.append(sigmoid((first.logits[i] + second.logits[j]) / 2))
-    boxes = enclose(pairs) + np.array([0.5, 0.5, 1, 1, 0])  # from pixel indices to their extent
+    boxes = np.concatenate(rectangles) + np.array(
+        [0.5, 0.5, 1, 1, 0]
+    )  # from pixel indices to their extent
     anchors = Detections.unlabelled(boxes, np.concatenate(scores))
     return anchors[np.argsort(-anchors.scores, kind="stable")]
+
+
+def truest_rectangle(points: np.ndarray, diagonal: str) -> np.ndarray:
+    """The (5,) box round the (P, 1, 2) integer points of two parts on a ``diagonal``.
+
+    Two quarters make a hexagon with two minimum rectangles: the ship's, and one along the
+    diagonal. So of those that nearly tie, this takes the one turned furthest from the diagonal.
+    """
+    hull = cv2.convexHull(points)[:, 0].astype(float)
+    edges = np.roll(hull, 1, axis=0) - hull
+    angles = np.arctan2(edges[:, 1], edges[:, 0])
+    turned = rotate(hull, -angles[:, None])
+    low, high = turned.min(axis=1), turned.max(axis=1)
+    areas = (high - low + 1).prod(axis=1)
+    leans = _LEANS[diagonal] * wrap_angle(angles - angles[areas.argmin()], np.pi / 2)
+    best = np.where(areas <= _TIE * areas.min(), leans, np.inf).argmin()
+    centre = rotate((low[best] + high[best]) / 2, angles[best])
+    return np.r_[centre, high[best] - low[best], angles[best]]
 
 
 def jitter(

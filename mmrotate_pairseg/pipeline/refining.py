@@ -27,6 +27,7 @@ class Stage:
         anchor_weight: its score is a geometric mean, in which the score that a box came with has
             this weight, and the stage's own the rest.
         min_score, max_iou: after each round, weaker boxes and doubles are dropped.
+        max_inside: so is a box of which more than this share lies in a better one.
         min_length: shorter boxes, in pixels, pass the stage by.
         quality_weight: the exponent of the box's predicted quality in the final score. Keep it
             small: enough to rank exact boxes first, but not to push small boats under a threshold.
@@ -39,6 +40,7 @@ class Stage:
     anchor_weight: float
     min_score: float
     max_iou: float
+    max_inside: float = 1
     min_length: float = 0
     quality_weight: float = 0
     keep_labels: bool = False
@@ -80,8 +82,8 @@ class Refiner:
         self._stages, self._networks, self._fill = stages, networks, fill
 
     def hopeless_below(self, score: float) -> float:
-        """The anchor score under which even perfect chips leave a box short of ``score``."""
-        return _hopeless_below(score, self._stages)
+        """The anchor score under which even perfect chips leave any box short of ``score``."""
+        return _hopeless_below(score, self._stages, np.array([np.inf]))[0]
 
     def __call__(
         self,
@@ -97,7 +99,9 @@ class Refiner:
         found = _Candidates(
             owners, joined.boxes, joined.labels, joined.scores, joined.scores, np.ones(len(joined))
         )
-        for done, stage in enumerate(self._stages, start=1):
+        for done, stage in enumerate(self._stages):
+            floors = _hopeless_below(score, self._stages[done:], found.boxes[:, 2])
+            found = found.select(found.scores >= floors)
             found = replace(found, entry_scores=found.scores.copy())
             for _ in range(stage.rounds):
                 rows = np.flatnonzero(found.boxes[:, 2] >= stage.min_length)
@@ -107,8 +111,8 @@ class Refiner:
                 _update(found, rows, outputs, stage)
                 found = found.select(found.scores >= max(stage.min_score, score / 2))
                 ranks = found.scores * found.bonus
-                found = found.select(suppress(found.boxes, ranks, stage.max_iou, 1, found.images))
-            found = found.select(found.scores >= _hopeless_below(score, self._stages[done:]))
+                kept = suppress(found.boxes, ranks, stage.max_iou, stage.max_inside, found.images)
+                found = found.select(kept)
         ships = Detections(found.boxes, found.scores * found.bonus, found.labels)
         return [ships[found.images == image] for image in range(len(images))]
 
@@ -130,9 +134,13 @@ class Refiner:
         return ChipOutputs(*(np.concatenate(parts) for parts in columns if parts[0] is not None))
 
 
-def _hopeless_below(score: float, stages: Sequence[Stage]) -> float:
-    weight = np.prod([stage.anchor_weight for stage in stages if stage.rounds])
-    return min(score ** (1 / weight), 0.99) if weight else 0
+def _hopeless_below(score: float, stages: Sequence[Stage], lengths: np.ndarray) -> np.ndarray:
+    """For boxes of these lengths. The more stages a box has before it, the more it can gain."""
+    weights = np.ones(len(lengths))
+    for stage in stages:
+        if stage.rounds:
+            weights[lengths >= stage.min_length] *= stage.anchor_weight
+    return np.minimum(score ** (1 / weights.clip(1e-6)), 0.99)
 
 
 def _update(found: _Candidates, rows: np.ndarray, outputs: ChipOutputs, stage: Stage) -> None:

@@ -86,6 +86,18 @@ def test_votes_give_each_of_a_raft_of_five_exactly_one_anchor(perfect_votes, deg
     assert best_match(ships, anchors.boxes)[1].min() > 0.8
 
 
+@pytest.mark.parametrize("diagonal", DIAGONALS)
+def test_breaking_the_tie_gives_exact_anchors_from_perfect_maps(diagonal):
+    plain, broken = [], []
+    for degrees in range(-88, 90, 7):
+        ship = raft(degrees, length=180, beam=32)[2:3]
+        for ious, break_ties in ((plain, False), (broken, True)):
+            anchors = pair_parts(perfect_parts(ship), [diagonal], 10, 0.5, 100, break_ties)
+            ious.append(best_match(ship, anchors.boxes)[1][0])
+    assert np.mean(plain) < 0.8
+    assert np.mean(broken) > 0.9
+
+
 def test_regions_pair_within_the_distance_and_on_the_chosen_diagonal():
     logits = np.full((4, 40, 60), -9, np.float32)
     logits[0, 20, 10] = logits[3, 20, 20] = logits[3, 31, 10] = 9

@@ -33,6 +33,7 @@ class SegAnchorGenerator(BaseModule):
             and the ``num_anchors`` that jitters fill up to.
         train_cfg: the first two of those; ``gt_copies`` of up to ``max_regions`` ships,
             perturbed by ``gt_jitter``, and ``random_anchors`` join the anchors.
+        break_ties: whether to tell a pair's two minimum rectangles apart by its diagonal.
     """
 
     def __init__(
@@ -45,11 +46,12 @@ class SegAnchorGenerator(BaseModule):
         train_cfg: dict | None,
         test_cfg: dict,
         num_classes: int = 1,
+        break_ties: bool = False,
     ) -> None:
         super().__init__()
         if not diagonals or not set(diagonals) <= set(DIAGONALS):
             raise ValueError(f"diagonals must list some of {list(DIAGONALS)}, not {diagonals!r}")
-        self.diagonals, self.distance = diagonals, distance
+        self.diagonals, self.distance, self.break_ties = diagonals, distance, break_ties
         self.angles, self.scales, self.loss_weight = angles, scales, loss_weight
         self.train_cfg, self.test_cfg = train_cfg or {}, test_cfg
 
@@ -80,7 +82,12 @@ class SegAnchorGenerator(BaseModule):
     def _anchors(self, logits: Tensor, settings: dict) -> Detections:
         maps = to_array(logits.contiguous())
         initial = pair_parts(
-            maps, self.diagonals, self.distance, settings["threshold"], settings["max_regions"]
+            maps,
+            self.diagonals,
+            self.distance,
+            settings["threshold"],
+            settings["max_regions"],
+            self.break_ties,
         )
         return jitter(initial, self.angles, self.scales, settings.get("num_anchors"))
 
