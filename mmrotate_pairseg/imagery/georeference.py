@@ -40,7 +40,8 @@ class Georeference:
         if not places.size:
             return places
         grid, to_earth = _transformers(self)
-        x, y = np.array(to_earth.transform(*places.reshape(-1, 2).T.tolist(), direction="INVERSE"))
+        longitude, latitude = places.reshape(-1, 2).T.tolist()
+        x, y = np.array(to_earth.transform(longitude, latitude, direction="INVERSE"))
         if self.crs.is_geographic and isinstance(self.transform, rasterio.Affine):
             corner = self.transform.c  # a grid in degrees may run on past 180
             x = corner + wrap_longitude(x - corner)

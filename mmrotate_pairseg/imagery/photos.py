@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageFile, ImageOps
 
 from ..errors import PairSegError
 
@@ -23,7 +23,7 @@ def muted(category: type[Warning]) -> Iterator[None]:
         yield
 
 
-def open_photo(path: Path) -> Image.Image | None:
+def open_photo(path: Path) -> ImageFile.ImageFile | None:
     """The header of a picture, if Pillow reads it."""
     if path.suffix.lower() not in PHOTO_SUFFIXES:
         return None
@@ -34,7 +34,7 @@ def open_photo(path: Path) -> Image.Image | None:
         return None  # misnamed or huge: GDAL reads it, or names the fault
 
 
-def is_plain(photo: Image.Image) -> bool:
+def is_plain(photo: ImageFile.ImageFile) -> bool:
     """Whether Pillow gives all that a file holds. A PNG may be 16 bits deep, or transparent."""
     if photo.format != "PNG":
         return True

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFile
 
 from ..errors import PairSegError
 from .addresses import Source, as_source, public_name, suffix_of
@@ -72,7 +72,7 @@ def image_size(source: Source) -> tuple[int, int]:
         return scene.size
 
 
-def _open_photo(image: Any) -> Image.Image | None:
+def _open_photo(image: Any) -> ImageFile.ImageFile | None:
     """The header of a picture that no side file goes with."""
     if not isinstance(image, Path) or (photo := open_photo(image)) is None:
         return None

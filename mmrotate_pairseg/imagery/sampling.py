@@ -118,7 +118,7 @@ def _in_units(patch: Planes, bands: Sequence[Band], fill: float | None) -> np.nd
 def _join(patches: Sequence[np.ndarray], bands: int) -> np.ndarray:
     """End to end, each padded with NaN to whole cells."""
     width = CELL * math.ceil(max((patch.shape[2] for patch in patches), default=1) / CELL)
-    padded = [np.full((bands, CELL, width), np.nan, np.float32)]
+    padded: list[np.ndarray] = [np.full((bands, CELL, width), np.nan, np.float32)]
     for patch in patches:
         padding = (0, 0), (0, -patch.shape[1] % CELL), (0, width - patch.shape[2])
         padded.append(np.pad(patch, padding, constant_values=np.nan))

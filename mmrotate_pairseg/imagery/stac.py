@@ -55,7 +55,7 @@ def _bands(key: str, asset: dict, properties: dict) -> list[Band]:
     lists = [asset.get(name) or [] for name in ("eo:bands", "raster:bands", "bands")]
     bands = []
     for index in range(max(1, *map(len, lists))):
-        fields = {}
+        fields: dict = {}
         for entry in [asset, *(entries[index] for entries in lists if index < len(entries))]:
             fields |= {name.rpartition(":")[2]: value for name, value in entry.items()}
         nodata = fields.get("nodata")
