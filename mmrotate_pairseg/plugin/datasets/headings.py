@@ -24,8 +24,8 @@ def _fit(pixels: np.ndarray, envelope: np.ndarray) -> np.ndarray | None:
     """The box with the moments of what stands out from the water, or None if nothing does."""
     centre, sides = (envelope[:2] + envelope[2:]) / 2, envelope[2:] - envelope[:2]
     size = tuple(int(side) * 2 + 8 for side in sides)
-    patch = cv2.getRectSubPix(pixels, size, tuple(centre - 0.5)).astype(np.float32)
-    patch = cv2.GaussianBlur(patch, (0, 0), max(sides.max() / 20, 0.8))
+    sharp = cv2.getRectSubPix(pixels, size, tuple(centre - 0.5)).astype(np.float32)
+    patch = cv2.GaussianBlur(sharp, (0, 0), max(sides.max() / 20, 0.8))
     points = np.dstack(np.meshgrid(*(np.arange(n) + 0.5 - n / 2 for n in size)))
     inside = (np.abs(points) <= sides / 2 + 0.5).all(axis=2)
     contrast = np.linalg.norm(patch - np.median(patch[~inside], axis=0), axis=2)

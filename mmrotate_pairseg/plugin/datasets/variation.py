@@ -30,8 +30,8 @@ def vary_look(pixels: np.ndarray, colour: float, rng: np.random.Generator) -> np
         blurred = cv2.GaussianBlur(pixels, (3, 3), 0)
         pixels = cv2.addWeighted(pixels, 1 + amount, blurred, -amount, 0)
     if rng.random() < 0.1 * colour:  # overexposure, in which white hulls swell and lose their decks
-        gain, white = rng.uniform(1.5, 3), rng.uniform(190, 255)
-        curve = white * np.tanh((gain * np.linspace(0, 1, 256)) ** 1.5)
+        exposure, white = rng.uniform(1.5, 3), rng.uniform(190, 255)
+        curve = white * np.tanh((exposure * np.linspace(0, 1, 256)) ** 1.5)
         pixels = cv2.LUT(
             cv2.GaussianBlur(pixels, (5, 5), rng.uniform(0.3, 1.1)), curve.astype("u1")
         )
@@ -64,7 +64,7 @@ def vary_radar(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     if rng.random() < 0.6:
         looks, grain = np.exp(rng.uniform(0.3, 3)), rng.uniform(1, 2.5)
         power = rng.gamma(looks, 1 / looks, (int(height / grain) + 1, int(width / grain) + 1))
-        amplitude *= cv2.resize(np.sqrt(power, dtype=np.float32), (width, height))
+        amplitude = amplitude * cv2.resize(np.sqrt(power, dtype=np.float32), (width, height))
     # An exponent of 2 shows power, and one of 0.5 looks much like decibels.
     shown = (amplitude * np.exp(rng.normal(0, 0.35))) ** np.exp(rng.uniform(-0.6, 0.6))
     return cv2.cvtColor((255 * shown).clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2BGR)

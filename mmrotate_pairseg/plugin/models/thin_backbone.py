@@ -40,7 +40,9 @@ class ThinBackbone(BaseModule):
 class _Residual(nn.Sequential):
     def __init__(self, width: int, kernel: int) -> None:
         narrow = _normalised(nn.Conv2d(2 * width, width, 1, bias=False))
-        nn.init.constant_(narrow[1].weight, 0.2)  # so that a new block is nearly the identity
+        nn.init.constant_(
+            narrow.get_parameter("1.weight"), 0.2
+        )  # so that a new block is nearly the identity
         super().__init__(_depthwise(width, kernel), _conv(width, 2 * width, 1), narrow)
 
     def forward(self, features: Tensor) -> Tensor:
