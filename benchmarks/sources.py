@@ -9,6 +9,7 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import rasterio
@@ -133,8 +134,10 @@ if __name__ == "__main__":
     for model in args.models:
         detector, results = ShipDetector(model), {}
         for name, source in (SOURCES | TEST_SPLITS if args.test else SOURCES).items():
-            results[name] = measure(source, detector)
-            print(model, name, results[name], flush=True)
-        results["mean"] = dict(F1=round(np.mean([results[name]["F1"] for name in AVERAGED]), 4))
-        print(model, "mean", results["mean"])
+            if model != "sar" or source.root == SSDD:
+                results[name] = measure(source, detector)
+                print(model, name, results[name], flush=True)
+        if results.keys() >= AVERAGED.keys():
+            results["mean"] = dict(F1=round(fmean(results[name]["F1"] for name in AVERAGED), 4))
+            print(model, "mean", results["mean"])
         add_to_record("sources", Path(model).name, results)

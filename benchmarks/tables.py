@@ -46,9 +46,9 @@ def sources(results):
     rows = [["F1 (recall)", *(f"`{model}`" for model in models)]]
     for source, title in _SOURCES.items():
         rows.append([title])
-        for figures in (own[source] for own in models.values()):
+        for figures in (own.get(source, {}) for own in models.values()):
             recall = f" ({_percent(figures, 'recall', 0)})" if "recall" in figures else ""
-            rows[-1].append(_percent(figures, "F1") + recall or str(figures["false_alarms"]))
+            rows[-1].append(_percent(figures, "F1") + recall or str(figures.get("false_alarms", "")))
     return markdown(rows)
 
 
@@ -57,7 +57,7 @@ def precision(results):
     rows = [["Images", "Model", "AP50", "AP50:95", "AP50:95 as labelled", "Raft recall"]]
     for source, title in _ROTATED.items():
         for model, own in _figures(results, "sources").items():
-            if source in own and model != ("optical" if "ssdd" in source else "sar"):
+            if source in own:
                 rows.append([title, f"`{model}`", *(_percent(own[source], c) for c in columns)])
                 title = ""
     return markdown(rows)
