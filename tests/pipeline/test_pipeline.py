@@ -89,6 +89,21 @@ def test_boats_pass_the_exact_stage_by_and_a_loose_box_costs_little_score():
     assert networks.calls == [("screen", 2), ("rcnn", 1)]
 
 
+def test_no_chip_is_cut_for_a_box_that_cannot_reach_the_threshold():
+    networks = MadeUpNetworks(logits=(30,))
+    refine = Refiner([stage("screen"), stage(min_length=48)], networks, (0, 0, 0))
+    [found] = refine([SEA], [anchors((50, 20, 0.4), (150, 20, 0.3), (300, 99, 0.3))], score=0.6)
+    assert_allclose(found.scores, [0.3**0.25, 0.4**0.5])
+    assert networks.calls == [("screen", 2), ("rcnn", 1)]
+
+
+def test_part_of_a_ship_yields_to_the_whole():
+    boxes = [anchors((300, 200, 0.9), (250, 40, 0.8))]
+    for max_inside, count in ((1, 2), (0.6, 1)):
+        refine = Refiner([stage(max_inside=max_inside)], MadeUpNetworks(), (0, 0, 0))
+        assert len(refine([SEA], boxes)[0]) == count
+
+
 def test_a_marina_of_5000_boats_loses_none(perfect_votes):
     boats = np.array([[x, y, 30, 8, 0.1] for x in range(20, 2000, 40) for y in range(12, 1212, 12)])
     model, networks = Manifest.load(find_model(DEFAULT_MODEL)).model, MadeUpNetworks()

@@ -15,6 +15,7 @@ from mmrotate_pairseg.labels.dota import format_dota
 from mmrotate_pairseg.plugin.arrays import boxes_of, to_truth
 from mmrotate_pairseg.plugin.datasets import image_pool, views
 from mmrotate_pairseg.plugin.datasets.headings import with_headings
+from mmrotate_pairseg.plugin.datasets.variation import add_wake
 from mmrotate_pairseg.scoring.matching import Truth
 
 SHIP = np.array([[150, 90, 110, 26, 0.5]])
@@ -120,6 +121,13 @@ def test_a_source_of_no_weight_is_not_read_and_a_mix_needs_ships(mix):
 def test_sources_must_agree_on_their_classes(mix, root):
     with pytest.raises(PairSegError, match="the source field has the classes"):
         mix({}, dict(dataset=dict(data_root=str(root), merge="boat")))
+
+
+def test_a_wake_trails_from_one_end_and_spares_the_hull(rng):
+    pixels = add_wake(np.zeros((64, 128, 3), np.uint8), np.array([64, 32, 20, 6, 0.0]), rng)[..., 0]
+    ahead, astern = sorted([pixels[:, :54].sum(), pixels[:, 74:].sum()])
+    assert ahead == 0 < astern
+    assert pixels[31:33, 62:66].max() < 5
 
 
 def test_training_sees_16_bit_pixels_as_detection_does(paper_data, root):
