@@ -29,6 +29,7 @@ class Stage:
         min_score, max_iou: after each round, weaker boxes and doubles are dropped.
         max_inside: so is a box of which more than this share lies in a better one.
         min_length: shorter boxes, in pixels, pass the stage by.
+        min_move: a box whose deltas add up to less than this has settled, and gets no more rounds.
         quality_weight: the exponent of the box's predicted quality in the final score. Keep it
             small: enough to rank exact boxes first, but not to push small boats under a threshold.
         keep_labels: whether boxes keep the classes that they came with.
@@ -42,6 +43,7 @@ class Stage:
     max_iou: float
     max_inside: float = 1
     min_length: float = 0
+    min_move: float = 0
     quality_weight: float = 0
     keep_labels: bool = False
 
@@ -60,8 +62,8 @@ def stages_of(model: dict) -> list[Stage]:
 class _Candidates:
     """The boxes of all images.
 
-    ``entry_scores`` are those with which they entered the current stage, and ``bonus`` is their
-    quality's factor in the final score.
+    ``entry_scores`` are those with which they entered the current stage, ``bonus`` is their
+    quality's factor in the final score, and ``due`` flags those that get the next round.
     """
 
     images: np.ndarray
@@ -70,6 +72,7 @@ class _Candidates:
     scores: np.ndarray
     entry_scores: np.ndarray
     bonus: np.ndarray
+    due: np.ndarray
 
     def select(self, rows: np.ndarray) -> "_Candidates":
         return _Candidates(**{name: values[rows] for name, values in vars(self).items()})
@@ -96,15 +99,17 @@ class Refiner:
         cutters = [ChipCutter(image, self._fill) for image in images]
         joined = Detections.join(anchors)
         owners = np.repeat(np.arange(len(images)), [len(own) for own in anchors])
+        ones = np.ones(len(joined))
         found = _Candidates(
-            owners, joined.boxes, joined.labels, joined.scores, joined.scores, np.ones(len(joined))
+            owners, joined.boxes, joined.labels, joined.scores, ones, ones, ones > 0
         )
         for done, stage in enumerate(self._stages):
             floors = _hopeless_below(score, self._stages[done:], found.boxes[:, 2])
             found = found.select(found.scores >= floors)
-            found = replace(found, entry_scores=found.scores.copy())
+            due = found.boxes[:, 2] >= stage.min_length
+            found = replace(found, entry_scores=found.scores.copy(), due=due)
             for _ in range(stage.rounds):
-                rows = np.flatnonzero(found.boxes[:, 2] >= stage.min_length)
+                rows = np.flatnonzero(found.due)
                 if not len(rows):
                     break
                 outputs = self._run(stage, cutters, found.select(rows), threads)
@@ -147,6 +152,7 @@ def _update(found: _Candidates, rows: np.ndarray, outputs: ChipOutputs, stage: S
     own_scores = sigmoid(outputs.logits.max(axis=1)) ** (1 - stage.anchor_weight)
     found.scores[rows] = found.entry_scores[rows] ** stage.anchor_weight * own_scores
     found.boxes[rows] = apply_deltas(found.boxes[rows], outputs.deltas)
+    found.due[rows] = np.abs(outputs.deltas).sum(axis=1) >= stage.min_move
     if not stage.keep_labels:
         found.labels[rows] = outputs.logits.argmax(axis=1)
     if outputs.quality is not None:

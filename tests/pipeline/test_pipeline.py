@@ -73,6 +73,13 @@ def test_refining_mixes_the_scores_and_spends_nothing_on_dropped_boxes():
     assert networks.calls == [("rcnn", 2), ("rcnn", 1)]
 
 
+@pytest.mark.parametrize(("shift", "rounds"), [(0.05, 1), (0.2, 3)])
+def test_a_box_that_has_settled_gets_no_more_rounds(shift, rounds):
+    networks = MadeUpNetworks(shift=shift)
+    Refiner([stage(rounds=3, min_move=0.1)], networks, (0, 0, 0))([SEA], [anchors((99, 50, 0.9))])
+    assert len(networks.calls) == rounds
+
+
 def test_images_share_a_batch_but_not_their_ships():
     networks = MadeUpNetworks()
     found = Refiner([stage()], networks, (0, 0, 0))([SEA] * 3, [anchors((99, 50, 0.9))] * 3)
