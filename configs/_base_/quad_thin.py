@@ -43,6 +43,13 @@ model = dict(
     test_cfg=dict(
         tiles=dict(size=768, halo=32),
         screen=dict(rounds=1, anchor_weight=0.5, min_score=0.05, max_iou=0.4, quality_weight=0.1),
-        rcnn=dict(rounds=2, anchor_weight=0.6, min_length=48, max_inside=0.6, quality_weight=0.1),
+        rcnn=dict(
+            rounds=3,
+            min_move=0.15,
+            anchor_weight=0.7,
+            min_length=48,
+            max_inside=0.6,
+            quality_weight=0.1,
+        ),
     ),
 )
