@@ -145,11 +145,11 @@ def blue_comes_first(planes: np.ndarray, bands: int) -> bool:
 
 
 def radar_tone(plane: np.ndarray, values: str) -> Tone:
-    """The sea at a tenth of white, or darker where its speckle or the land would else be lost."""
+    """The sea's speckle at a fixed strength, unless the sea or the land would then be too bright."""
     amplitude = _linear(plane, values)
     cells = Cells.of(amplitude)
     land = np.percentile(cells.mean, 90).item()
-    white = max(10 * cells.water, 28 * cells.noise, 2 * land)
+    white = max(5 * cells.water, 32 * cells.noise, 2 * land)
     white = _eight_bit_white(amplitude, white) or _clipping_level(amplitude, white) or white
     return Tone(values, 0, white)
 

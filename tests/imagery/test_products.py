@@ -90,7 +90,7 @@ def test_sentinel_1_is_its_like_polarised_amplitude(
         "SAR amplitude, band VV",
         "2023-06-15T16:23:10+00:00",
     )
-    assert_allclose(seen.rgb[0], (vv * 0.265).clip(max=255), rtol=0.05, atol=1)
+    assert_allclose(seen.rgb[0], (vv * 0.358).clip(max=255), rtol=0.05, atol=1)
     assert_allclose(seen.georeference.locate(np.array([100.0, 200])), [23.01, 37.98], atol=1e-6)
 
 
