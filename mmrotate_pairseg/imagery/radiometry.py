@@ -145,7 +145,7 @@ def blue_comes_first(planes: np.ndarray, bands: int) -> bool:
 
 
 def radar_tone(plane: np.ndarray, values: str) -> Tone:
-    """The sea's speckle at a fixed strength, unless the sea or the land would then be too bright."""
+    """The sea's speckle at a fixed strength, unless sea or land would then be too bright."""
     amplitude = _linear(plane, values)
     cells = Cells.of(amplitude)
     land = np.percentile(cells.mean, 90).item()
