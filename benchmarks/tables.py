@@ -48,7 +48,9 @@ def sources(results):
         rows.append([title])
         for figures in (own.get(source, {}) for own in models.values()):
             recall = f" ({_percent(figures, 'recall', 0)})" if "recall" in figures else ""
-            rows[-1].append(_percent(figures, "F1") + recall or str(figures.get("false_alarms", "")))
+            rows[-1].append(
+                _percent(figures, "F1") + recall or str(figures.get("false_alarms", ""))
+            )
     return markdown(rows)
 
 

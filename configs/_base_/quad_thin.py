@@ -41,15 +41,17 @@ model = dict(
         rcnn=dict(sampler=dict(per_image=3, min_length=40, alarm_odds=4)),
     ),
     test_cfg=dict(
-        tiles=dict(size=768, halo=32),
-        screen=dict(rounds=1, anchor_weight=0.5, min_score=0.05, max_iou=0.4, quality_weight=0.1),
+        tiles=dict(size=768, halo=32, lead=0.125),
+        rpn=dict(centroid_weight=0),  # after two chip stages the parts' centroids add nothing
+        min_anchor_share=0.45,
+        screen=dict(rounds=1, anchor_weight=0.4, min_score=0.05, max_iou=0.4, quality_weight=0.1),
         rcnn=dict(
             rounds=3,
             min_move=0.15,
-            anchor_weight=0.7,
             min_length=48,
-            max_inside=0.6,
-            quality_weight=0.1,
+            anchor_weight=0.7,
+            quality_weight=0.25,
+            max_inside=0.8,
         ),
     ),
 )

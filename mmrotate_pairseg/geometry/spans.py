@@ -32,10 +32,16 @@ def spans(length: int, core: int, margin: int) -> list[Span]:
     return _between([0, *range(core + margin, length - margin, core), length], margin)
 
 
-def even_spans(length: int, longest: int, margin: int, multiple: int) -> list[Span]:
-    """The fewest cores of about equal size up to ``longest``, cut at multiples of ``multiple``."""
+def even_spans(
+    length: int, longest: int, margin: int, multiple: int, lead: float = 0
+) -> list[Span]:
+    """The fewest cores of about equal size up to ``longest``, cut at multiples of ``multiple``.
+
+    Of exactly two, the first is shorter by the share ``lead`` of the length.
+    """
     count = -(-length // longest)
-    cuts = [round(length * k / count / multiple) * multiple for k in range(count)]
+    shares = [0, (1 - lead) / 2] if count == 2 else [k / count for k in range(count)]
+    cuts = [round(length * share / multiple) * multiple for share in shares]
     return _between([*cuts, length], margin)
 
 

@@ -44,18 +44,20 @@ def stitched_maps(
     fill: Sequence[int],
     size: int,
     halo: int,
+    lead: float = 0,
 ) -> list[np.ndarray]:
     """The (12, H/stride, W/stride) maps of (H, W, 3) pictures.
 
     A side is padded with ``fill`` until ``multiple`` divides it, and is cut into equal tiles of
-    at most ``size``, each seen with a ``halo``.
+    at most ``size``, each seen with a ``halo``. Of two, the first is shorter by the share
+    ``lead``, so that its thread has time left for the coarse level.
     """
     maps, by_shape = [], defaultdict(list)
     for number, picture in enumerate(pictures):
         height, width = (side + -side % multiple for side in picture.shape[:2])
         maps.append(np.empty((CHANNELS, height // stride, width // stride), np.float32))
-        for rows in even_spans(height, size, halo, multiple):
-            for columns in even_spans(width, size, halo, multiple):
+        for rows in even_spans(height, size, halo, multiple, lead):
+            for columns in even_spans(width, size, halo, multiple, lead):
                 tile = _Tile(number, rows, columns)
                 by_shape[tile.shape].append(tile)
     batches = []

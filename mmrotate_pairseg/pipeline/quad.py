@@ -56,7 +56,9 @@ class QuadPipeline:
 
     def __call__(self, views: Sequence[View], score: float, threads: int = 1) -> list[Detections]:
         """For each view, at least the ships of its core that reach ``score``."""
-        anchors = self.anchors(views, self.refine.hopeless_below(score), threads)
+        # An anchor under this share of the threshold could pass it, but too seldom to earn a chip.
+        unlikely = score * self._settings.get("min_anchor_share", 0)
+        anchors = self.anchors(views, max(self.refine.hopeless_below(score), unlikely), threads)
         return self.refine([view.pixels for view in views], anchors, score, threads)
 
     def anchors(

@@ -15,7 +15,7 @@ from .networks import ChipOutputs, Networks, spread
 STAGES = {"screen": "screen_head", "rcnn": "roi_head"}
 """In order: each stage's name in ``test_cfg`` and ``train_cfg``, and its head's in the model."""
 
-_MIN_BATCH = 3  # chips; fewer are not worth another thread
+_MIN_BATCH = 2  # chips; fewer are not worth another thread
 
 
 @dataclass(frozen=True)

@@ -47,10 +47,12 @@ def anchors(*rows):
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_stitched_tiles_make_up_each_whole_picture(rng, threads):
-    shapes = [(320, 448), (32, 32), (90, 601), (1, 1)]
+    shapes = [(320, 224), (32, 32), (90, 601), (1, 1)]
     pictures = [rng.integers(0, 256, (*shape, 3), np.uint8) for shape in shapes]
     networks = MadeUpNetworks()
-    maps = stitched_maps(pictures, networks, threads, 4, 32, fill=(7, 7, 7), size=128, halo=32)
+    maps = stitched_maps(
+        pictures, networks, threads, 4, 32, fill=(7, 7, 7), size=128, halo=32, lead=0.2
+    )
     for picture, own in zip(pictures, maps, strict=True):
         padding = [(0, -side % 32) for side in picture.shape[:2]]
         assert_array_equal(own[11], np.pad(picture[..., 0], padding, constant_values=7)[::4, ::4])
