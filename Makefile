@@ -47,6 +47,7 @@ leaderboard: stack
 # The figures of docs/speed.md. SCENES holds everett_20060731.jpg and dota_P0706.{jpg,txt}.
 bench: stack
 	$(BIN)/python benchmarks/commands.py "$(HRSC_ROOT)/test/images" "$(SCENES)"
+	$(BIN)/python benchmarks/batches.py "$(HRSC_ROOT)/test/images" "$(SCENES)"
 	$(BIN)/python benchmarks/accuracy.py "$(HRSC_ROOT)" test --scene
 	$(BIN)/python benchmarks/training.py configs/pairseg_quad/quad_tiny_hrsc.py
 	$(BIN)/python benchmarks/peers.py "$(HRSC_ROOT)/test/images" --scene "$(SCENES)/everett_20060731.jpg"

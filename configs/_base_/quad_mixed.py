@@ -4,7 +4,7 @@ _base_ = ["quad_recipe.py", "ssdd.py"]
 
 _hrsc = dict(data_root="{{$HRSC_ROOT:data/hrsc2016}}")
 _mixed = "{{$MIXED_ROOT:data/mixed}}"
-pixel_size = [0.5, 4]
+pixel_size = [0.5, 1.25]
 
 sources = dict(
     hrsc2016=dict(

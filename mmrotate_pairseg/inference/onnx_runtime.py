@@ -29,6 +29,7 @@ class OnnxRuntime:
         self._threads = threads or cores()
         self.workers = min(self._threads, _MAX_WORKERS)
         try:
+            self.max_scale = manifest.model["test_cfg"].get("max_scale")
             stages = [stage.name for stage in stages_of(manifest.model)]
             self._pipeline = QuadPipeline(manifest.model, OnnxNetworks(folder, stages, device))
             self._pipeline([View.whole(np.zeros((1, 1, 3), np.uint8))], self.score)

@@ -15,7 +15,7 @@ from .onnx_runtime import OnnxRuntime
 from .tiling import Look, Progress, Tiling, search_windows, without_doubles
 
 MIN_SCALE, MAX_SCALE = 0.01, 16
-_MAX_AUTOMATIC_SCALE = 3
+_MAX_AUTOMATIC_SCALE = 3  # unless the model's test_cfg has a max_scale
 _LONGEST_METRES = 600  # well over any ship
 # A scene that is shrunk this much, so that its longest ships fit, gets a closer look for boats:
 # those under this many of the shrunken pixels.
@@ -23,7 +23,7 @@ _CLOSER_BELOW, _BOAT_LENGTH = 0.8, 80
 
 
 class Runtime(Protocol):
-    """A loaded model; ``score``, ``pixel_size``, ``bands`` and ``tiling`` are its defaults.
+    """A loaded model; ``score``, ``pixel_size``, ``bands`` and the rest are its defaults.
 
     ``workers`` is how many searches it can usefully run at once.
     """
@@ -31,6 +31,7 @@ class Runtime(Protocol):
     classes: tuple[str, ...]
     score: float
     pixel_size: list[float] | None
+    max_scale: float | None
     bands: list[int] | None
     tiling: Tiling
     workers: int
@@ -90,7 +91,8 @@ class Searcher:
         if (metres := _pixel_metres(scene)) is None:
             return plain, plain
         wanted = np.clip(metres.min() / plain, *self._runtime.pixel_size or (0, np.inf))
-        wanted = np.clip(wanted, metres.min() / _MAX_AUTOMATIC_SCALE, metres.min() / MIN_SCALE)
+        most = self._runtime.max_scale or _MAX_AUTOMATIC_SCALE
+        wanted = np.clip(wanted, metres.min() / most, metres.min() / MIN_SCALE)
         scales = (metres / wanted).clip(max=MAX_SCALE)
         x, y = np.where(np.abs(scales - 1) < 0.03, 1, scales).tolist()  # not worth resampling
         return x, y

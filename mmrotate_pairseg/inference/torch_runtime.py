@@ -30,6 +30,7 @@ class TorchRuntime:
         except (RuntimeError, AssertionError) as error:
             raise PairSegError(f"torch cannot use the device {device!r}: {error}") from error
         self.pixel_size, self.bands = config.get("pixel_size"), config.get("bands")
+        self.max_scale = config.model.get("test_cfg", {}).get("max_scale")
         self.tiling = WHOLE_SHIPS if isinstance(model, PairSegQuad) else PAPER
         steps = config.test_dataloader.dataset.pipeline
         self._enlarges = any(step.type == "EnlargeSmall" for step in steps)

@@ -54,6 +54,15 @@ def test_the_ground_resolution_chooses_the_scale(detector, harbour, write_tiff):
     assert ships.rows()[0]["length_m"] == pytest.approx(ships.boxes[0, 2] / 16, rel=0.01)
 
 
+@pytest.mark.parametrize(
+    ("model", "metres", "scale"),
+    [("general", 1, 1), ("general", 3, 2.4), ("general", 10, 2.5), ("optical", 10, 3)],
+)
+def test_coarse_scenes_are_enlarged_as_far_as_their_model_allows(write_tiff, model, metres, scale):
+    path = write_tiff(np.full((32, 800), 40, np.uint8), step=metres)
+    assert ShipDetector(model)(path).search.scale == pytest.approx([scale] * 2, rel=0.01)
+
+
 def test_a_fine_scene_keeps_the_boats_that_shrinking_it_would_lose(detector, write_tiff):
     image, boats = generate_harbour(5, (640, 480), (34, 44), berths=10)
     path = write_tiff(image[..., ::-1], step=0.25)

@@ -85,7 +85,7 @@ def test_augmentation_at_test_time_puts_every_view_back_on_its_ships(
 
     def ships():
         runner = build_runner(config)
-        runner.load_or_resume()
+        assert runner.test()["ship/AP50"] > 0.9
         [sample] = runner.model.eval().test_step(next(iter(runner.test_dataloader)))
         return sample.pred_instances[sample.pred_instances.scores > 0.6].bboxes.numpy()
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from mmengine.fileio import LocalBackend, register_backend
 from mmengine.hooks import CheckpointHook
-from mmengine.model import is_model_wrapper
+from mmengine.model import BaseTTAModel, is_model_wrapper
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner, find_latest_checkpoint
 
@@ -56,7 +56,9 @@ class SafeCheckpointHook(CheckpointHook):
         super()._save_checkpoint(runner)
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        model = runner.model.module if is_model_wrapper(runner.model) else runner.model
+        model = runner.model
+        while is_model_wrapper(model) or isinstance(model, BaseTTAModel):
+            model = model.module
         weights = checkpoint.get("state_dict", checkpoint)
         shapes = {k.removeprefix("module."): getattr(v, "shape", None) for k, v in weights.items()}
         self._misfits = [k for k, v in model.named_parameters() if shapes.get(k) != v.shape]
