@@ -69,9 +69,9 @@ def test_a_full_disk_leaves_the_earlier_export_whole(
     before = {path: path.read_bytes() for path in folder.iterdir()}
     checkpoint = save_checkpoint(load_config("quad_tiny_hrsc"), "pairseg://optical")
     config = checkout / "configs/pairseg_quad/quad_tiny_hrsc.py"
-    with full_disk(3_000_000):  # room for either network, but not for the weights
+    with full_disk(3_000_000):
         status, printed = pairseg("export", config, checkpoint, "--out", folder, "--score", 0.5)
-    assert (status, "weights.safetensors" in printed) == (1, True)
+    assert (status, "exported" in printed) == (1, True)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 

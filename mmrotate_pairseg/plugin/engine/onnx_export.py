@@ -6,11 +6,8 @@ import io
 import warnings
 from typing import Any
 
-import numpy as np
-import onnx
 import safetensors.torch
 import torch
-from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 from ...model_folder import MAPS_NETWORK, STAGE_NETWORKS, WEIGHTS
@@ -36,7 +33,7 @@ class _Chips(nn.Module):
 
 
 def export_files(model: PairSegQuad) -> dict[str, bytes]:
-    """The binary files of a model folder. Filters are stored in 16 bits and computed in 32."""
+    """The binary files of a model folder. Only torch's filters are rounded, to 16 bits."""
     weights = {
         name: (tensor.half() if tensor.ndim > 1 else tensor).contiguous()
         for name, tensor in model.state_dict().items()
@@ -85,16 +82,4 @@ def _graph(
             opset_version=17,
             **traced,
         )
-    exported = onnx.load_from_string(content.getvalue())
-    _halve_filters(exported.graph)
-    return exported.SerializeToString()
-
-
-def _halve_filters(graph: onnx.GraphProto) -> None:
-    """ONNX Runtime folds the casts away when it loads the graph."""
-    for tensor in graph.initializer:
-        if tensor.data_type == onnx.TensorProto.FLOAT and np.prod(tensor.dims) > 1024:
-            name, half = tensor.name, numpy_helper.to_array(tensor).astype(np.float16)
-            tensor.CopyFrom(numpy_helper.from_array(half, f"{name}.half"))
-            cast = helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
-            graph.node.insert(0, cast)
+    return content.getvalue()
