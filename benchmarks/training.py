@@ -8,6 +8,7 @@ from mmengine import Config
 from timing import in_turn
 
 from mmrotate_pairseg.plugin.engine.launch import build_runner
+from mmrotate_pairseg.plugin.engine.runner import reuse_freed_memory
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("config")
@@ -15,6 +16,7 @@ config = Config.fromfile(parser.parse_args().config)
 with tempfile.TemporaryDirectory() as config.work_dir:
     config.log_level = "ERROR"
     runner = build_runner(config)
+    reuse_freed_memory()  # as runner.train does
     optimiser = runner.build_optim_wrapper(runner.optim_wrapper)
     batches = (batch for _ in cycle([0]) for batch in runner.train_dataloader)
     for _ in range(50):  # fill the image cache

@@ -1,5 +1,8 @@
 """mmengine's runner, fitted to the machine. Configs ask for it through ``runner_type``."""
 
+import ctypes
+import platform
+
 import torch
 from mmengine import Config
 from mmengine.model import MMDistributedDataParallel, is_model_wrapper
@@ -10,6 +13,7 @@ from ...cores import cores
 from ...errors import PairSegError
 
 _MAX_WORKERS = 8
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
 @MODEL_WRAPPERS.register_module()
@@ -35,6 +39,8 @@ class ShipRunner(Runner):
 
     def train(self) -> torch.nn.Module:
         self._check_classes(self.train_dataloader.dataset)
+        if not torch.cuda.is_available():
+            reuse_freed_memory()
         return super().train()
 
     def test(self) -> dict:
@@ -60,3 +66,11 @@ def feed_gpu(config: Config, cores: int) -> None:
         loader.setdefault("pin_memory", True)
         if not loader.get("num_workers"):
             loader.update(num_workers=min(max(cores, 1), _MAX_WORKERS), persistent_workers=True)
+
+
+def reuse_freed_memory() -> None:
+    """glibc hands each large tensor back to the system, so every step faults its pages in anew."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 2**30)
