@@ -67,11 +67,11 @@ def test_a_full_disk_leaves_the_earlier_export_whole(
 ):
     folder = shutil.copytree(find_model("sar"), tmp_path / "exported")
     before = {path: path.read_bytes() for path in folder.iterdir()}
-    checkpoint = save_checkpoint(load_config("quad_tiny_hrsc"), "pairseg://optical")
-    config = checkout / "configs/pairseg_quad/quad_tiny_hrsc.py"
-    with full_disk(3_000_000):
+    checkpoint = save_checkpoint(load_config("quad_thin_mixed"), "pairseg://general")
+    config = checkout / "configs/pairseg_quad/quad_thin_mixed.py"
+    with full_disk(3_500_000):  # room for each network, but not for the weights
         status, printed = pairseg("export", config, checkpoint, "--out", folder, "--score", 0.5)
-    assert (status, "exported" in printed) == (1, True)
+    assert (status, "weights.safetensors" in printed) == (1, True)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
