@@ -13,7 +13,7 @@ from mmrotate_pairseg.stack.configs import configs_folder, named_configs
 PAGE, INDEX = Path("docs/leaderboard.md"), Path("model-index.yml")
 # In a page, the table of a suite or of TABLES stands between <!-- NAME --> and <!-- end -->.
 _SLOT = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-_PROTOCOLS = ("15m", "full")
+_PROTOCOLS = ("24k", "full")
 
 
 def _percent(name):

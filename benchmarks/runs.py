@@ -23,6 +23,8 @@ class Run:
     weights: str | None = None
     after: str | None = None
     tta: bool = False
+    curve: bool = False
+    timed: bool = True
 
     @property
     def key(self):
@@ -34,10 +36,11 @@ class Run:
 
     def outcome(self, stage, work_dir, results):
         """The file that a stage leaves when it is complete. The last one is the record."""
+        record = results / f"{self.key}.json"
         return {
             "train": self.training_folder(work_dir) / "trained.json",
-            "score": work_dir / self.key / "scored.json",
-            "time": results / f"{self.key}.json",
+            "score": work_dir / self.key / "scored.json" if self.timed else record,
+            "time": record,
         }[stage]
 
     def record(self, results):

@@ -1,6 +1,7 @@
 """One stage of one run, in a process of its own. suite.py calls it."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from mmengine.runner import find_latest_checkpoint
 from runs import Run
 from timing import in_turn
 
+from mmrotate_pairseg.cores import limit_threads
 from mmrotate_pairseg.files import write_atomically
 from mmrotate_pairseg.plugin.engine.launch import augment_testing, build_runner
 from mmrotate_pairseg.plugin.engine.timed import spent
@@ -24,7 +26,8 @@ def train(run, work_dir):
         return {}
     config = _config(run.after or run.config, {} if run.after else run.options)
     config.work_dir = str(run.training_folder(work_dir))
-    config.val_cfg = config.val_dataloader = config.val_evaluator = None
+    if not run.curve:
+        config.val_cfg = config.val_dataloader = config.val_evaluator = None
     if dict(type="StopwatchHook") not in config.setdefault("custom_hooks", []):
         config.custom_hooks.append(dict(type="StopwatchHook"))
     if find_latest_checkpoint(config.work_dir):
@@ -34,6 +37,8 @@ def train(run, work_dir):
     training = dict(config=run.after or run.config, commit=started_at, seed=runner.seed)
     budget = {key: value for key, value in config.train_cfg.items() if key != "val_interval"}
     done = dict(steps=runner.iter, **spent(runner), peak_megabytes=peak_megabytes())
+    if run.curve:
+        done["curve"] = {name: _history(runner, name) for name in ("AP50", "AP50_95")}
     return dict(training=training | dict(budget=budget, **done, hardware=describe_machine()))
 
 
@@ -80,6 +85,13 @@ def time(run, work_dir):
     return _earlier(run, "score", work_dir) | size | dict(inference=inference)
 
 
+def _history(runner, name):
+    """A score at each validation. Detectors of level boxes are judged by the ships' envelopes."""
+    logged = runner.message_hub.log_scalars
+    scores = logged.get(f"val/ship/horizontal_{name}") or logged[f"val/ship/{name}"]
+    return [round(float(score), 5) for score in scores.data[0]]
+
+
 def _config(name, options):
     config = Config.fromfile(named_configs()[name])
     config.merge_from_dict(options)
@@ -104,6 +116,7 @@ def _earlier(run, stage, work_dir):
 
 if __name__ == "__main__":
     stage, fields, work_dir, results = sys.argv[1:]
+    limit_threads(int(os.environ["OMP_NUM_THREADS"]))  # the loader's workers keep to it too
     run = Run(**json.loads(fields))
     outcome = {"train": train, "score": score, "time": time}[stage](run, Path(work_dir))
     path = run.outcome(stage, Path(work_dir), Path(results))

@@ -5,21 +5,20 @@
 #   weights   a checkpoint to score, in place of training
 #   after     a config that is trained once, and whose checkpoint is scored
 #   tta       whether to score with the config's tta_model
-15m:
-  defaults: {data: HRSC2016 val, split: val}
+#   curve     whether to score on val while training, too
+#   timed     whether to time it (default: yes)
+24k:
+  defaults: {data: HRSC2016 val, split: val, curve: true}
   runs:
-    quad: {title: PairSeg-Quad, config: quad_r18_15m_hrsc}
-    pairseg: {title: PairSeg, config: pairseg_r18_15m_hrsc}
-    oriented_rcnn: {title: Oriented R-CNN, config: oriented_rcnn_r18_15m_hrsc}
-    rtmdet_r: {title: RTMDet-R tiny, config: rtmdet_r_r18_15m_hrsc}
-    faster_rcnn: {title: Faster R-CNN, config: faster_rcnn_r18_15m_hrsc}
-    ssd512: {title: SSD512, config: ssd512_r18_15m_hrsc}
-    rdfpn: {title: R-DFPN, config: rdfpn_r18_15m_hrsc}
-    quad_half_time:
-      title: PairSeg-Quad, half the time
-      config: quad_r18_15m_hrsc
-      options: {train_cfg.minutes: 7.5}
-    rotated_faster_rcnn: {title: Rotated Faster R-CNN, config: rotated_faster_rcnn_r18_15m_hrsc}
+    quad: {title: PairSeg-Quad, config: quad_r18_24k_hrsc}
+    pairseg: {title: PairSeg, config: pairseg_r18_24k_hrsc, after: pairseg_r18_24k_hrsc}
+    oriented_rcnn:
+      {title: Oriented R-CNN, config: oriented_rcnn_r18_24k_hrsc, after: oriented_rcnn_r18_24k_hrsc}
+    rtmdet_r: {title: RTMDet-R, config: rtmdet_r_r18_24k_hrsc}
+    rotated_faster_rcnn: {title: Rotated Faster R-CNN, config: rotated_faster_rcnn_r18_24k_hrsc}
+    rdfpn: {title: R-DFPN, config: rdfpn_r18_24k_hrsc}
+    faster_rcnn: {title: Faster R-CNN, config: faster_rcnn_r18_24k_hrsc}
+    ssd512: {title: SSD, config: ssd512_r18_24k_hrsc}
 
 full:
   defaults: {data: HRSC2016 (351 test images), split: test}
@@ -43,12 +42,17 @@ shipped:
     optical: {title: optical, config: quad_tiny_hrsc, weights: "pairseg://optical"}
     sar: {title: sar, config: quad_tiny_ssdd, weights: "pairseg://sar", data: RBox-SSDD test}
 
+gpu:
+  defaults: {split: val, data: HRSC2016 val}
+  runs:
+    general: {title: general, config: quad_thin_mixed, weights: "pairseg://general"}
+
 refined:
   defaults:
     data: HRSC2016 (351 test images)
     split: test
-    config: oriented_rcnn_r18_15m_hrsc
-    after: oriented_rcnn_r18_15m_hrsc
+    config: oriented_rcnn_r18_24k_hrsc
+    after: oriented_rcnn_r18_24k_hrsc
   runs:
     plain: {title: Oriented R-CNN}
     boxes:
@@ -58,46 +62,32 @@ refined:
       title: With the chip stage
       options: {custom_hooks: [{type: ChipRefinementHook}]}
 
-overfit:
-  defaults: {data: 8 HRSC2016 training images, split: val}
-  runs:
-    rdfpn: {title: R-DFPN, config: rdfpn_r18_overfit_hrsc}
-
-test_time:
-  defaults:
-    {data: HRSC2016 val, split: val, config: pairseg_r18_short_hrsc, after: pairseg_r18_short_hrsc}
-  runs:
-    as_trained: {title: "As trained: four parts, 5 by 5"}
-    parts_tl_br:
-      title: "Table 1: top left and bottom right"
-      options: {model.rpn_head.diagonals: [tl-br]}
-    parts_tr_bl:
-      title: "Table 1: top right and bottom left"
-      options: {model.rpn_head.diagonals: [tr-bl]}
-    jitter_1:
-      title: "Table 3: 1 by 1"
-      options: {model.rpn_head.angles: [0], model.rpn_head.scales: [1.0]}
-    jitter_3:
-      title: "Table 3: 3 by 3"
-      options: {model.rpn_head.angles: [-2, 0, 2], model.rpn_head.scales: [0.8, 1.0, 1.2]}
-    jitter_7:
-      title: "Table 3: 7 by 7"
-      options:
-        model.rpn_head.angles: [-6, -4, -2, 0, 2, 4, 6]
-        model.rpn_head.scales: [0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.6]
-
 ablations:
-  defaults: {data: HRSC2016 val, split: val}
+  defaults: {data: HRSC2016 val, split: val, timed: false}
   runs:
-    paper: {title: "The paper: four parts, 5 by 5, block 1", config: pairseg_r18_100k_hrsc}
+    base:
+      title: Four parts, box labels, 5 by 5, block 1
+      config: pairseg_r18_24k_hrsc
+      after: pairseg_r18_24k_hrsc
     parts_tl_br: {title: "Table 1: top left and bottom right", config: parts_tl_br}
     parts_tr_bl: {title: "Table 1: top right and bottom left", config: parts_tr_bl}
-    labels_box: {title: "Table 2: box labels", config: labels_box_ssdd, data: RBox-SSDD val}
-    labels_outline: {title: "Table 2: outlines", config: labels_outline_ssdd, data: RBox-SSDD val}
+    labels_box: {title: "Table 2: box labels, on SSDD", config: labels_box_ssdd, data: RBox-SSDD val}
+    labels_outline:
+      {title: "Table 2: outlines, on SSDD", config: labels_outline_ssdd, data: RBox-SSDD val}
     jitter_1: {title: "Table 3: 1 by 1", config: jitter_1}
     jitter_3: {title: "Table 3: 3 by 3", config: jitter_3}
+    jitter_5:
+      title: "Table 3: 5 by 5"
+      config: pairseg_r18_24k_hrsc
+      after: pairseg_r18_24k_hrsc
+      options: {model.test_cfg.rpn.num_anchors: null}
     jitter_7: {title: "Table 3: 7 by 7", config: jitter_7}
     block_2: {title: "Table 4: block 2", config: block_2}
     block_3: {title: "Table 4: block 3", config: block_3}
     block_4: {title: "Table 4: block 4", config: block_4}
     rotated_pooling: {title: Rotated pooling, config: rotated_pooling}
+    paper_weight: {title: "Equation 2's full weight", config: paper_weight}
+    either_rectangle:
+      title: Either minimum rectangle
+      config: pairseg_r18_24k_hrsc
+      options: {model.rpn_head.break_ties: false}

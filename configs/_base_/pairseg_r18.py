@@ -26,6 +26,7 @@ model = dict(
         angles=(-4, -2, 0, 2, 4),
         scales=(0.6, 0.8, 1.0, 1.2, 1.4),
         loss_weight=1.0,
+        break_ties=True,
     ),
     roi_head=dict(
         type="PairSegRoIHead",

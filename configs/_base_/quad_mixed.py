@@ -82,7 +82,7 @@ sources = dict(
     ),
     sentinel2=dict(
         dataset=dict(data_root=f"{_mixed}/sentinel2"),
-        weight=5.5,
+        weight=4,
         whole_weight=1.5,
         labelled_from=8,
         min_zoom=1.3,
@@ -100,8 +100,8 @@ sources = dict(
         alarms=0.6,
     ),
     ssdd=dict(
-        weight=12,
-        whole_weight=5,
+        weight=14,
+        whole_weight=6,
         dataset=dict(data_root=_base_.ssdd_root, exclude=_base_.not_for_training),
         min_zoom=0.4,
         background_zoom=(0.7, 2),
@@ -128,7 +128,7 @@ train_dataloader = dict(
         alarms=0.15,
         raft=0.1,
         stubby=0.08,
-        coarse=0.12,
+        coarse=0.17,
     )
 )
 val_dataloader = dict(dataset=dict(**_hrsc, split="val"))

@@ -1,4 +1,4 @@
-# The recipe of the general model. As written, it trains that model further.
+# Trains the general model further.
 _base_ = ["../_base_/runtime.py", "../_base_/quad_thin.py", "../_base_/quad_mixed.py"]
 
 load_from = "pairseg://general"

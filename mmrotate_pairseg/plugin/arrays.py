@@ -1,6 +1,6 @@
 """The edge between mmdet's structures and the NumPy geometry."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import torch
@@ -50,14 +50,3 @@ def unscaled(instances: InstanceData, scales: tuple[float, float]) -> InstanceDa
         boxes = rescale(boxes_of(instances, key), 1 / scales[0], 1 / scales[1])
         instances[key] = instances.scores.new_tensor(boxes, dtype=torch.float32)
     return instances
-
-
-def stack_maps(maps: Sequence[np.ndarray], like: Tensor) -> Tensor:
-    """Samples' (K, h, w) maps as one batch, padded with zeros to the size of ``like``'s.
-
-    The result is (B, K, H, W), or (B, H, W) where K is 1.
-    """
-    batch = np.zeros((len(maps), len(maps[0]), *like.shape[2:]), maps[0].dtype)
-    for padded, own in zip(batch, maps, strict=True):
-        padded[:, : own.shape[1], : own.shape[2]] = own
-    return torch.from_numpy(batch).squeeze(1).to(like.device, non_blocking=True)

@@ -82,3 +82,20 @@ def test_a_checkpoint_on_a_gpu_finds_what_the_exported_model_finds(
     checkpoint = save_checkpoint(load_config("quad_thin_mixed"), "pairseg://general")
     found = ShipDetector(checkpoint, score=0.1, device=device)(harbour[0])
     assert best_match(ShipDetector(score=0.3)(harbour[0]).boxes, found.boxes)[1].min() > 0.95
+
+
+def test_muon_steps_weights_together_as_it_steps_each_alone():
+    weights = [torch.nn.Parameter(torch.randn(24, 8, 3, 3)) for _ in range(3)]
+    weights.append(torch.nn.Parameter(torch.randn(24)))
+    copies, rates = [torch.nn.Parameter(w.detach().clone()) for w in weights], (0.1, 0.1, 0.3, 0.1)
+    together = MuonAdamW([dict(params=[w], lr=lr) for w, lr in zip(weights, rates, strict=True)])
+    alone = [MuonAdamW([w], lr=lr) for w, lr in zip(copies, rates, strict=True)]
+    for _ in range(2):
+        for weight, copy in zip(weights, copies, strict=True):
+            weight.grad = torch.randn_like(weight)
+            copy.grad = weight.grad.clone()
+        for optimiser in (together, *alone):
+            optimiser.step()
+    assert len(together.param_groups) == 4
+    for weight, copy in zip(weights, copies, strict=True):
+        assert torch.allclose(weight, copy, atol=1e-5)

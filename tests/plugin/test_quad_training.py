@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 from mmrotate_pairseg.geometry import votes
 from mmrotate_pairseg.geometry.chips import ChipCutter
 from mmrotate_pairseg.geometry.overlaps import best_match
-from mmrotate_pairseg.plugin.datasets import VoteTargets
+from mmrotate_pairseg.plugin.datasets import BatchTargets, VoteTargets, collate_crops
 from mmrotate_pairseg.plugin.engine.launch import build_runner
 
 
@@ -70,10 +70,11 @@ def test_training_cuts_the_chips_that_detection_does(load_config, harbour, head)
 
 def test_the_sampler_matches_anchors_to_their_own_images_ships(make_batch, load_config):
     samples = make_batch((256, 256), (256, 256), difficult=[[20, 240, 30, 8, 0]])["data_samples"]
-    strays = torch.tensor([[20, 240, 28, 8, 0], [500, 500, 40, 9, 0]])
+    strays = torch.tensor([[20, 240, 28, 8, 0], [500, 500, 40, 9, 0.0]])
     proposals = [InstanceData(bboxes=strays, scores=torch.ones(2)) for _ in samples]
     config = load_config("quad_tiny_hrsc").model.train_cfg.rcnn.sampler
-    drawn = TASK_UTILS.build(dict(config, per_image=99)).sample(proposals, samples)
+    targets = BatchTargets.of(samples, (64, 64), 4)
+    drawn = TASK_UTILS.build(dict(config, per_image=99)).sample(proposals, targets)
     for image, sample in enumerate(samples):
         rows = drawn.valid & (drawn.rois[:, 0] == image)
         anchors, ships = drawn.rois[rows, 1:].numpy(), sample.gt_instances.bboxes.tensor.numpy()
@@ -95,7 +96,7 @@ def test_a_step_makes_two_trips_to_the_host_at_any_batch_size(
         return torch.zeros(tensor.shape)
 
     batch = make_batch(*[(96, 96)] * batch_size)
-    batch = pseudo_collate(
+    batch = collate_crops(
         [
             VoteTargets()(dict(inputs=pixels, data_samples=sample))
             for pixels, sample in zip(*batch.values(), strict=True)
@@ -129,3 +130,16 @@ def test_mining_finds_unlabelled_ships_and_the_next_crops_show_them(
     worst = land.alarms[0, 0, :2].numpy()
     assert min(math.dist(worst, centre) for centre in decoys.mean(axis=1)) < 5
     assert land._aim(np.random.default_rng(0)).box[2] in land.alarms[0, :, 2]
+
+
+def test_a_collated_batch_gives_the_losses_of_its_samples(build, make_batch):
+    model, losses = build("quad_thin_mixed"), []
+    for collate in (pseudo_collate, collate_crops):
+        pairs = zip(
+            *make_batch((96, 96), (96, 96), difficult=[[9, 9, 9, 4, 0]]).values(), strict=True
+        )
+        batch = collate([VoteTargets()(dict(inputs=x, data_samples=sample)) for x, sample in pairs])
+        torch.manual_seed(0)
+        own = model(**model.data_preprocessor(batch, True), mode="loss")
+        losses.append({name: loss.item() for name, loss in own.items()})
+    assert losses[0] == pytest.approx(losses[1], rel=1e-4)

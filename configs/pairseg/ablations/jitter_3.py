@@ -1,4 +1,7 @@
 # Table 3: 3 by 3 jitters, in the steps of the default five.
-_base_ = "../pairseg_r18_100k_hrsc.py"
+_base_ = "../../24k/pairseg_r18_24k_hrsc.py"
 
-model = dict(rpn_head=dict(angles=[-2, 0, 2], scales=[0.8, 1.0, 1.2]))
+model = dict(
+    rpn_head=dict(angles=[-2, 0, 2], scales=[0.8, 1.0, 1.2]),
+    test_cfg=dict(rpn=dict(num_anchors=None)),
+)

@@ -1,5 +1,5 @@
 # Table 2: part labels from boxes, on SSDD.
-_base_ = ["../pairseg_r18_100k_hrsc.py", "../../_base_/ssdd.py"]
+_base_ = ["../../24k/pairseg_r18_24k_hrsc.py", "../../_base_/ssdd.py"]
 
 data = dict(data_root=_base_.ssdd_root)
 

@@ -1,12 +1,13 @@
 """Data sets and transforms."""
 
-from .collate import collate_crops
+from .collate import BatchTargets, collate_crops
 from .crops import ShipCrops
 from .ship_dataset import GeneratedHarbours, ShipDataset
 from .targets import PartTargets, VoteTargets
 from .transforms import EnlargeSmall, GaussianSmooth, LoadShipImage
 
 __all__ = [
+    "BatchTargets",
     "EnlargeSmall",
     "GaussianSmooth",
     "GeneratedHarbours",

@@ -1,13 +1,17 @@
 """The decoded images that training crops are cut from."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 
+from ...geometry.warps import halve
 from ...imagery.rasters import read_image
 
 _BYTES_PER_PIXEL = 4  # three colours, and the image's halvings
+_USUAL_HALVINGS = 3
 _PIXELS_PER_VIEW = 400_000  # decoding these takes about as long as training on a view
 
 
@@ -33,6 +37,21 @@ class ImagePool:
         """An image's pixels, which are not kept if they are not held already."""
         held = self._held.get(image)
         return held[0] if held else read_image(self._paths[image], self._bands)
+
+    def fill(self, threads: int) -> None:
+        """Decode images until there is no room, for processes forked later to share."""
+        lock = Lock()
+
+        def hold(image: int) -> None:
+            if self._room > 0 and image not in self._held:
+                octaves = [self.read(image)]
+                halve(octaves, min(_USUAL_HALVINGS, int(np.log2(min(octaves[0].shape[:2])))))
+                with lock:
+                    self._held[image] = octaves
+                    self._room -= self._pixels(image)
+
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(hold, range(len(self._paths))))
 
     def take(self, image: int) -> list[np.ndarray] | None:
         """The image and any halvings appended to it, for one view; or None, to pick another."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
+import numpy as np
 from mmcv.transforms import BaseTransform
 from mmengine.registry import TRANSFORMS as ROOT_TRANSFORMS
 from mmengine.registry import Registry
@@ -21,14 +22,21 @@ _OWN_SCOPE = Registry("transform", parent=ROOT_TRANSFORMS, scope="mmrotate_pairs
 class LoadShipImage(BaseTransform):
     """Read pixels as ``pairseg detect`` does, so that 16-bit and float images are stretched.
 
-    ``bands`` are the red, green and blue ones, or one grey band, counting from 1.
+    ``bands`` are the red, green and blue ones, or one grey band, counting from 1. Each loader
+    process keeps the first ``cache`` images decoded.
     """
 
-    def __init__(self, bands: Sequence[int] | None = None) -> None:
-        self.bands = bands
+    def __init__(self, bands: Sequence[int] | None = None, cache: int = 0) -> None:
+        self.bands, self.cache = bands, cache
+        self._held: dict[str, np.ndarray] = {}
 
     def transform(self, results: dict) -> dict:
-        image = read_image(Path(results["img_path"]), self.bands)
+        path = results["img_path"]
+        image = (
+            self._held[path].copy() if path in self._held else read_image(Path(path), self.bands)
+        )
+        if len(self._held) < self.cache and path not in self._held:
+            self._held[path] = image.copy()
         shape = image.shape[:2]
         return dict(results, img=image, img_shape=shape, ori_shape=shape, scale_factor=(1.0, 1.0))
 

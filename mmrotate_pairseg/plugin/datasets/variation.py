@@ -38,6 +38,8 @@ def vary_look(pixels: np.ndarray, colour: float, rng: np.random.Generator) -> np
     if rng.random() < 0.12 * colour:  # haze
         clear = rng.uniform(0.4, 0.85)
         pixels = cv2.addWeighted(pixels, clear, pixels, 0, (1 - clear) * rng.uniform(60, 220))
+    elif rng.random() < 0.2 * colour:
+        pixels = _restretched(pixels, rng)
     if rng.random() < 0.15:
         noise, level = rng.integers(0, 256, pixels.shape, np.uint8), rng.uniform(0.02, 0.1)
         pixels = cv2.addWeighted(pixels, 1, noise, level, -128 * level)
@@ -47,6 +49,14 @@ def vary_look(pixels: np.ndarray, colour: float, rng: np.random.Generator) -> np
             cv2.imdecode(cv2.imencode(".jpg", pixels, quality)[1], cv2.IMREAD_COLOR)
         )
     return pixels
+
+
+def _restretched(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The view at another level and contrast: in a deep image of open sea, both are a guess."""
+    level, wanted = max(np.mean(cv2.mean(pixels)[:3]), 8), rng.uniform(35, 110)
+    contrast = np.clip(wanted / level * np.exp(rng.uniform(-0.9, 0.6)), 0.45, 4)
+    curve = (np.arange(256) - level) * contrast + wanted
+    return cv2.LUT(pixels, curve.clip(0, 255).astype(np.uint8))
 
 
 def coarsen(pixels: np.ndarray, factor: float) -> np.ndarray:

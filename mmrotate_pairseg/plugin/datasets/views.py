@@ -21,6 +21,7 @@ ALARMS_PER_IMAGE = 8
 _MIN_VISIBLE = 0.6  # a ship of which a view shows less counts neither way
 _MIN_LENGTH = 6  # pixels; nor does one that a view shows shorter
 _LONGEST_BOAT = 50  # pixels
+_COARSEST_SHIP = 7  # pixels of a coarsened view's own scene
 _BLANK_BORDER = 0.2  # the share of views that end at the image's edge; in the rest it repeats
 _SQUARE_ON = 0.25  # the share of views whose pixel grid is the image's, as in testing
 
@@ -120,7 +121,7 @@ class ViewSource:
         elif aim.is_ship and length < _LONGEST_BOAT and rng.random() < settings.wake:
             pixels = add_wake(pixels, transform(np.array([aim.box]), matrix)[0], rng)
         if rng.random() < settings.coarse:
-            pixels = coarsen(pixels, min(rng.uniform(1.5, 3.2), length / 10))
+            pixels = coarsen(pixels, min(rng.uniform(1.5, 3.2), length / _COARSEST_SHIP))
         if rng.random() < settings.radar:
             pixels = vary_radar(pixels, rng)
         pixels = vary_look(pixels, settings.colour, rng)

@@ -2,6 +2,8 @@
 
 import ctypes
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 from mmengine import Config
@@ -11,8 +13,9 @@ from mmengine.runner import Runner
 
 from ...cores import cores
 from ...errors import PairSegError
+from ..datasets import ShipCrops
 
-_MAX_WORKERS = 8
+_MAX_WORKERS = 16
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
@@ -38,14 +41,17 @@ class ShipRunner(Runner):
         return super().from_cfg(cfg)
 
     def train(self) -> torch.nn.Module:
-        self._check_classes(self.train_dataloader.dataset)
-        if not torch.cuda.is_available():
-            reuse_freed_memory()
+        loader = self.train_dataloader
+        self._check_classes(loader.dataset)
+        if isinstance(loader.dataset, ShipCrops) and loader.num_workers > 1:
+            loader.dataset.pool.fill(loader.num_workers)  # or each would decode every image
+        reuse_freed_memory()
         return super().train()
 
     def test(self) -> dict:
         self._check_classes(self.test_dataloader.dataset)
-        return super().test()
+        with exact_convolutions():
+            return super().test()
 
     def _check_classes(self, dataset: torch.utils.data.Dataset) -> None:
         classes = getattr(dataset, "metainfo", {}).get("classes")
@@ -65,7 +71,17 @@ def feed_gpu(config: Config, cores: int) -> None:
     if loader := config.get("train_dataloader"):
         loader.setdefault("pin_memory", True)
         if not loader.get("num_workers"):
-            loader.update(num_workers=min(max(cores, 1), _MAX_WORKERS), persistent_workers=True)
+            loader.update(num_workers=min(max(cores - 1, 1), _MAX_WORKERS), persistent_workers=True)
+
+
+@contextmanager
+def exact_convolutions() -> Iterator[None]:
+    """By default a GPU rounds their inputs to 10 bits, so that it scores unlike a CPU."""
+    before, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.allow_tf32 = before
 
 
 def reuse_freed_memory() -> None:

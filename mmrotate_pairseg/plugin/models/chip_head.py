@@ -106,7 +106,8 @@ class ChipRoIHead(BaseModule):
     def loss(
         self, x: Sequence[Tensor], proposals: InstanceList, samples: SampleList
     ) -> dict[str, Tensor]:
-        sampled = self.sampler.sample(proposals, samples)
+        """``samples`` holds one ``BatchTargets``, and each image has as many proposals."""
+        sampled = self.sampler.sample(proposals, samples[0])
         return self.bbox_head.loss(self._outputs(x, sampled.rois), sampled)
 
     def _outputs(self, x: Sequence[Tensor], rois: Tensor) -> tuple[Tensor, ...]:

@@ -8,19 +8,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
-from mmdet.structures import SampleList
-from mmdet.structures.bbox import get_box_tensor
 from mmdet.utils import InstanceList
 from mmrotate.registry import TASK_UTILS
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
-from ...geometry.boxes import normalize, rotate
+from ...geometry.boxes import rotate
 from ...geometry.deltas import perturb
 from ...geometry.overlaps import paired_iou
+from ..datasets.collate import MIN_SHIPS, BatchTargets
 
-_CANDIDATES = 4  # an anchor's ship is the best of this many that lie nearest
-_JITTERED = 4  # of an image's ships, twice each
+_CANDIDATES = MIN_SHIPS  # an anchor's ship is the best of this many that lie nearest
+_JITTERED = MIN_SHIPS  # of an image's ships, twice each
 _TOUCHING = 0.05  # the IoU from which an anchor is on a difficult ship
 
 
@@ -37,15 +35,6 @@ class SampledAnchors(NamedTuple):
     ious: Tensor
     positive: Tensor
     valid: Tensor
-
-
-class _Ships(NamedTuple):
-    """(B, M, 5) boxes, and (B, M) of the rest. Padding is neither counted nor difficult."""
-
-    boxes: Tensor
-    labels: Tensor
-    counted: Tensor
-    difficult: Tensor
 
 
 @TASK_UTILS.register_module()
@@ -76,10 +65,10 @@ class ChipSampler:
         self.min_length, self.alarm_odds, self.length_odds = min_length, alarm_odds, length_odds
 
     @torch.no_grad()
-    def sample(self, proposals: InstanceList, samples: SampleList) -> SampledAnchors:
-        ships = _padded_ships(samples, max(_JITTERED, _CANDIDATES))
-        found = _padded_boxes([get_box_tensor(anchors.bboxes).float() for anchors in proposals])
-        scores = pad_sequence([anchors.scores.float() for anchors in proposals], batch_first=True)
+    def sample(self, proposals: InstanceList, ships: BatchTargets) -> SampledAnchors:
+        found = torch.stack([anchors.bboxes for anchors in proposals])
+        found[..., 2:4].clamp_(min=0.5)
+        scores = torch.stack([anchors.scores for anchors in proposals])
         eligible = ships.counted & (ships.boxes[..., 2] >= self.min_length)
         keys, chosen = (torch.rand_like(ships.boxes[..., 0]) * eligible).topk(_JITTERED)
         copies = ships.boxes.take_along_dim(chosen.repeat(1, 2)[..., None], 1)
@@ -96,7 +85,7 @@ class ChipSampler:
         odds *= ~(ships.difficult.gather(1, match) & (ious > _TOUCHING))
         # The highest of these keys are a draw without replacement (Efraimidis and Spirakis, 2006).
         keys = (odds / torch.empty_like(odds).exponential_().clamp(min=1e-9)).flatten()
-        keys, rows = keys.topk(min(math.ceil(self.per_image * len(samples)), len(keys)))
+        keys, rows = keys.topk(min(math.ceil(self.per_image * len(found)), len(keys)))
         images, match, valid = rows // anchors.shape[1], match.flatten()[rows], keys > 0
         return SampledAnchors(
             rois=torch.column_stack([images, anchors.flatten(0, 1)[rows]]),
@@ -108,28 +97,7 @@ class ChipSampler:
         )
 
 
-def _padded_boxes(groups: Sequence[Tensor]) -> Tensor:
-    """(B, longest, 5) normalised boxes. The padding is boxes of one pixel."""
-    boxes = pad_sequence(list(groups), batch_first=True, padding_value=1)
-    boxes[..., 2:4].clamp_(min=0.5)
-    return normalize(boxes).view_as(boxes)
-
-
-def _padded_ships(samples: SampleList, at_least: int) -> _Ships:
-    boxes, labels, kinds = [], [], []
-    for sample in samples:
-        ships, ignored = sample.gt_instances, sample.ignored_instances
-        boxes.append(torch.cat([get_box_tensor(ships.bboxes), get_box_tensor(ignored.bboxes)]))
-        labels.append(torch.cat([ships.labels, ignored.labels]))
-        kinds.append(torch.cat([torch.ones_like(ships.labels), -torch.ones_like(ignored.labels)]))
-    # A further row, dropped again, sets the least length of all.
-    boxes.append(boxes[0].new_ones(at_least, 5))
-    spare = labels[0].new_zeros(at_least)
-    label, kind = (pad_sequence([*rows, spare], batch_first=True)[:-1] for rows in (labels, kinds))
-    return _Ships(_padded_boxes(boxes)[:-1].float(), label, counted=kind > 0, difficult=kind < 0)
-
-
-def _best_match(anchors: Tensor, ships: _Ships) -> tuple[Tensor, Tensor]:
+def _best_match(anchors: Tensor, ships: BatchTargets) -> tuple[Tensor, Tensor]:
     """The (B, A) highest IoUs of (B, A, 5) anchors, and the rows of the ships that give them."""
     boxes, real = ships.boxes[:, None], (ships.counted | ships.difficult)[:, None]
     offsets = rotate(anchors[:, :, None, :2] - boxes[..., :2], -boxes[..., 4])

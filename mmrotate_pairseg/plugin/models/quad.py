@@ -12,6 +12,7 @@ from torch import Tensor
 from ...pipeline.quad import QuadPipeline, View
 from ...pipeline.refining import STAGES
 from ..arrays import to_instances
+from ..datasets.collate import BatchTargets
 from .chip_extractor import Atlas
 from .chip_head import ChipRoIHead
 from .detectors import PairSeg
@@ -54,6 +55,7 @@ class PairSegQuad(PairSeg):
     def loss(self, images: Tensor, samples: SampleList) -> dict[str, Tensor]:
         images, maps = self.extract_feat(images)
         x = Atlas(images), maps  # which both chip stages cut from
+        samples = [BatchTargets.of(samples, maps.shape[2:], self.rpn_head.stride).to(maps.device)]
         map_losses, proposals = self.rpn_head.loss_and_predict(x, samples)
         losses = {f"rpn_{name}": loss for name, loss in map_losses.items()}
         if self.screen_head is not None:

@@ -34,6 +34,8 @@ class SegAnchorGenerator(BaseModule):
         train_cfg: the first two of those; ``gt_copies`` of up to ``max_regions`` ships,
             perturbed by ``gt_jitter``, and ``random_anchors`` join the anchors.
         break_ties: whether to tell a pair's two minimum rectangles apart by its diagonal.
+        balance: the exponent of equation 2's weight. The paper's 1 weighs a part's few pixels as
+            much as all the others, so parts swell until they touch.
     """
 
     def __init__(
@@ -47,13 +49,14 @@ class SegAnchorGenerator(BaseModule):
         test_cfg: dict,
         num_classes: int = 1,
         break_ties: bool = False,
+        balance: float = 1,
     ) -> None:
         super().__init__()
         if not diagonals or not set(diagonals) <= set(DIAGONALS):
             raise ValueError(f"diagonals must list some of {list(DIAGONALS)}, not {diagonals!r}")
         self.diagonals, self.distance, self.break_ties = diagonals, distance, break_ties
         self.angles, self.scales, self.loss_weight = angles, scales, loss_weight
-        self.train_cfg, self.test_cfg = train_cfg or {}, test_cfg
+        self.train_cfg, self.test_cfg, self.balance = train_cfg or {}, test_cfg, balance
 
     def loss_and_predict(
         self, x: Sequence[Tensor], samples: SampleList, proposal_cfg: dict | None = None
@@ -63,7 +66,8 @@ class SegAnchorGenerator(BaseModule):
         for logits, sample in zip(_unpadded(x[-1], samples), samples, strict=True):
             labels = torch.from_numpy(PartTargets().of(sample).parts).to(logits.device)
             targets = torch.cat([labels == part + 1 for part in parts])
-            losses.append(balanced_cross_entropy(logits[parts].float(), targets, labels >= 0).sum())
+            loss = balanced_cross_entropy(logits[parts].float(), targets, labels >= 0, self.balance)
+            losses.append(loss.sum())
             anchors = self._anchors(logits, self.train_cfg)
             proposals.append(_rotated(Detections.join([anchors, self._extras(sample)]), logits))
         return {"loss_parts": self.loss_weight * torch.stack(losses).mean()}, proposals
@@ -104,13 +108,15 @@ class SegAnchorGenerator(BaseModule):
         return Detections.unlabelled(boxes, np.ones(len(boxes)))
 
 
-def balanced_cross_entropy(logits: Tensor, targets: Tensor, counted: Tensor) -> Tensor:
+def balanced_cross_entropy(
+    logits: Tensor, targets: Tensor, counted: Tensor, balance: float = 1
+) -> Tensor:
     """The paper's equation 2 per pixel, for each of K (H, W) logit maps and boolean targets.
 
     Pixels that are not ``counted``, a (1, H, W) mask, teach nothing.
     """
     positives = targets.sum(dim=(1, 2), keepdim=True)
-    ratio = (counted.sum() - positives) / positives.clamp(min=1)
+    ratio = ((counted.sum() - positives) / positives.clamp(min=1)) ** balance
     entropy = F.binary_cross_entropy_with_logits(logits, targets.float(), reduction="none")
     return (entropy * torch.where(targets, ratio, counted)).mean(dim=(1, 2))
 

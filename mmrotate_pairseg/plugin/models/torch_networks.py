@@ -15,7 +15,7 @@ class TorchNetworks:
 
     def __init__(self, detector: BaseDetector) -> None:
         self._detector, self._preprocessor = detector, detector.data_preprocessor
-        on_gpu = self._preprocessor.mean.is_cuda
+        self._on_gpu = on_gpu = self._preprocessor.mean.is_cuda
         self.batch_pixels, self.batch_chips = (16_000_000, 1024) if on_gpu else (500_000, 32)
 
     @torch.no_grad()
@@ -24,8 +24,13 @@ class TorchNetworks:
 
     @torch.no_grad()
     def refine(self, stage: str, chips: np.ndarray, aspects: np.ndarray) -> ChipOutputs:
-        head, pixels = getattr(self._detector, STAGES[stage]).bbox_head, self._normalised(chips)
-        return ChipOutputs(*map(to_array, head(pixels, pixels.new_tensor(aspects))))
+        head, count = getattr(self._detector, STAGES[stage]).bbox_head, len(chips)
+        if self._on_gpu:  # cuDNN plans anew for each size of batch, which takes longer than a pass
+            rows = np.arange(max(1 << (count - 1).bit_length(), 16)) % count
+            chips, aspects = chips[rows], aspects[rows]
+        pixels = self._normalised(chips)
+        outputs = head(pixels, pixels.new_tensor(aspects))
+        return ChipOutputs(*(to_array(output[:count]) for output in outputs))
 
     def pixels_of(self, image: Tensor, shape: tuple[int, int]) -> np.ndarray:
         """The uint8 BGR pixels, of ``shape``, that became a padded and normalised (3, H, W)."""

@@ -24,8 +24,8 @@ from ...geometry.votes import (
     placed_votes,
     vote_boxes,
 )
-from ..arrays import stack_maps, to_array, to_instances
-from ..datasets.targets import VoteTargets
+from ..arrays import to_array, to_instances
+from ..datasets.collate import BatchTargets
 from .losses import from_likelier_end
 
 _UNLABELLED_WEIGHT = 0.05  # of a "false" alarm that is shorter than what its source labels
@@ -63,14 +63,10 @@ class VoteAnchorGenerator(BaseModule):
         self, x: Sequence[Tensor], samples: SampleList, proposal_cfg: dict | None = None
     ) -> tuple[dict[str, Tensor], InstanceList]:
         maps = x[-1].float().contiguous()
-        cells = [VoteTargets(self.stride).of(sample) for sample in samples]
-
-        def stacked(name: str) -> Tensor:
-            return stack_maps([own.get(name) for own in cells], maps)
-
-        targets = CellTargets(*map(stacked, CellTargets._fields))
+        batch = BatchTargets.of(samples, maps.shape[2:], self.stride).to(maps.device)
+        targets = CellTargets(*map(batch.get, CellTargets._fields))
         lengths = maps[:, VOTE][:, 2].detach().exp() * TYPICAL_LENGTH
-        excused = (targets.ships == 0) & (lengths < stacked("labelled_from"))
+        excused = (targets.ships == 0) & (lengths < batch.labelled_from)
         trust = torch.where(excused, _UNLABELLED_WEIGHT, 1.0)
         count, min_score = self.train_cfg["max_seeds"], self.train_cfg["min_score"]
         anchors = self.peak_anchors(maps.detach(), count, min_score, trust)

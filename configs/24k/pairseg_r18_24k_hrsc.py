@@ -1,0 +1,12 @@
+# The paper's detector. Its batches, optimiser and weaker part weight are not the paper's.
+_base_ = ["../_base_/24k_protocol.py", "../_base_/pairseg_r18.py"]
+
+train_dataloader = dict(dataset=dict(pipeline=[*_base_.augmented, *_base_.pack_parts]))
+
+threshold = 0.75
+model = dict(
+    backbone=_base_.resnet18,
+    rpn_head=dict(distance=5, balance=0.5, loss_weight=5.0),
+    train_cfg=dict(rpn=dict(threshold=threshold)),
+    test_cfg=dict(rpn=dict(threshold=threshold)),
+)
