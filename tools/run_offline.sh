@@ -15,7 +15,9 @@ export HF_HUB_OFFLINE=1 HF_HUB_CACHE=$bundle/hub XDG_CACHE_HOME=$bundle/out/cach
 if [ ! -e env/ready ]; then
   "$python" -m venv --without-pip env
   # --system-site-packages would miss them if the machine's Python is itself in a venv.
-  "$python" -c 'import site; print(*site.getsitepackages(), sep="\n")' \
+  # addsitedir also runs their own .pth files, such as the one that gives Python 3.12 a distutils.
+  "$python" -c 'import site
+for folder in site.getsitepackages(): print(f"import site; site.addsitedir({folder!r})")' \
     >"$(env/bin/python -c 'import site; print(site.getsitepackages()[0])')/machine.pth"
   env/bin/python -m pip install --quiet wheels/*.whl
   env/bin/python -m pip install --quiet --no-build-isolation --editable project

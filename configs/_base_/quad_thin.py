@@ -1,7 +1,7 @@
 # The default model: tiny with a thinner encoder, and a cheap chip stage before the exact one.
 _base_ = "quad_tiny.py"
 
-_widths = (32, 48, 80, 128)
+_widths = (32, 48, 96, 160)
 _chip_head = dict(
     _base_.model.roi_head.bbox_head,
     loss_cls=dict(type="SoftFocalLoss", beta=0, loss_weight=2.0),
@@ -11,7 +11,7 @@ _sampler = _base_.model.train_cfg.rcnn.sampler
 
 model = dict(
     backbone=dict(
-        _delete_=True, type="ThinBackbone", widths=_widths, kernels=((3,), (5, 3), (5, 5, 5))
+        _delete_=True, type="ThinBackbone", widths=_widths, kernels=((3,), (5, 3, 3), (5, 5, 5))
     ),
     neck=dict(
         in_channels=_widths,
