@@ -49,7 +49,7 @@ bench: stack
 	$(BIN)/python benchmarks/commands.py "$(HRSC_ROOT)/test/images" "$(SCENES)"
 	$(BIN)/python benchmarks/batches.py "$(HRSC_ROOT)/test/images" "$(SCENES)"
 	$(BIN)/python benchmarks/accuracy.py "$(HRSC_ROOT)" test --scene
-	$(BIN)/python benchmarks/training.py configs/pairseg_quad/quad_tiny_hrsc.py
+	$(BIN)/python benchmarks/training.py quad_thin_mixed
 	$(BIN)/python benchmarks/peers.py "$(HRSC_ROOT)/test/images" --scene "$(SCENES)/everett_20060731.jpg"
 	$(BIN)/python benchmarks/publish.py
 

@@ -84,4 +84,11 @@ def peers(results):
     return markdown(rows)
 
 
-TABLES = {table.__name__: table for table in (sources, precision, scales, peers)}
+def training(results):
+    rows = [["Config", "Machine", "Training images per second"]]
+    for machine, figures in _figures(results, "training").items():
+        rows += [[f"`{name}`", machine.upper(), f"{rate:,.0f}"] for name, rate in figures.items()]
+    return markdown(rows)
+
+
+TABLES = {table.__name__: table for table in (sources, precision, scales, peers, training)}

@@ -54,7 +54,7 @@ def test_a_suite_stops_at_its_deadline_goes_on_past_a_failure_and_is_published(
     (tmp_path / "docs").mkdir()
     (tmp_path / PAGE).write_text("<!-- 24k -->\n<!-- end -->\n")
     script("publish.py", "--root", tmp_path, *places)
-    assert "| Bad | not run |" in (tmp_path / PAGE).read_text()
+    assert "Not run: Bad." in (tmp_path / PAGE).read_text()
     assert "Good" in (tmp_path / "docs/24k.svg").read_text()
     [model] = yaml.safe_load((tmp_path / "model-index.yml").read_text())["Models"]
     assert model["Config"] == "configs/pairseg/pairseg_r18_smoke.py"

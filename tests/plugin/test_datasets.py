@@ -13,7 +13,7 @@ from mmrotate_pairseg.geometry.parts import label_parts
 from mmrotate_pairseg.imagery.rasters import read_image
 from mmrotate_pairseg.labels.dota import format_dota
 from mmrotate_pairseg.plugin.arrays import boxes_of, to_truth
-from mmrotate_pairseg.plugin.datasets import image_pool, views
+from mmrotate_pairseg.plugin.datasets import LoadShipImage, image_pool, views
 from mmrotate_pairseg.plugin.datasets.headings import with_headings
 from mmrotate_pairseg.plugin.datasets.variation import add_wake
 from mmrotate_pairseg.scoring.matching import Truth
@@ -121,6 +121,27 @@ def test_a_source_of_no_weight_is_not_read_and_a_mix_needs_ships(mix):
 def test_sources_must_agree_on_their_classes(mix, root):
     with pytest.raises(PairSegError, match="the source field has the classes"):
         mix({}, dict(dataset=dict(data_root=str(root), merge="boat")))
+
+
+def test_a_filled_pool_needs_its_files_no_more_and_keeps_to_its_room(write_harbours, tmp_path):
+    paths = sorted((write_harbours(tmp_path / "many", range(6)) / "images").iterdir())
+    pool = image_pool.ImagePool(gigabytes=2.5 * 160 * 128 * 4 / 1e9)
+    pool.add(paths)
+    pool.fill(threads=1)
+    for path in paths:
+        path.unlink()
+    assert [pool.read(image).shape for image in range(3)] == [(128, 160, 3)] * 3
+    with pytest.raises(FileNotFoundError):
+        pool.read(3)
+
+
+def test_a_cached_image_is_not_changed_by_the_steps_after_it(write_harbours, tmp_path):
+    path, load = write_harbours(tmp_path / "one", [0]) / "images/h0.png", LoadShipImage(cache=1)
+    expected = cv2.imread(str(path))
+    load(dict(img_path=str(path)))["img"][:] = 0
+    path.unlink()
+    load(dict(img_path=str(path)))["img"][:] = 0
+    assert np.array_equal(load(dict(img_path=str(path)))["img"], expected)
 
 
 def test_a_wake_trails_from_one_end_and_spares_the_hull(rng):

@@ -91,6 +91,12 @@ def test_equation_2_weighs_positives_as_much_as_negatives():
     assert_allclose(losses, [(3 + 3) / 4 * math.log(2), math.log(2)], rtol=1e-6)
 
 
+def test_a_balance_of_a_half_gives_positives_the_root_of_that_weight():
+    targets, counted = torch.arange(10).view(1, 1, 10) == 0, torch.ones(1, 1, 10, dtype=bool)
+    losses = balanced_cross_entropy(torch.zeros(1, 1, 10), targets, counted, balance=0.5)
+    assert_allclose(losses, [(3 + 9) / 10 * math.log(2)], rtol=1e-6)
+
+
 def test_a_difficult_ship_is_neither_part_nor_background_in_the_papers_loss(build, make_batch):
     [sample] = make_batch((64, 64), ships=[], difficult=[[32, 8, 64, 16, 0]])["data_samples"]
     maps = torch.zeros(1, 4, 64, 64, requires_grad=True)

@@ -53,7 +53,7 @@ def vary_look(pixels: np.ndarray, colour: float, rng: np.random.Generator) -> np
 
 def _restretched(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The view at another level and contrast: in a deep image of open sea, both are a guess."""
-    level, wanted = max(np.mean(cv2.mean(pixels)[:3]), 8), rng.uniform(35, 110)
+    level, wanted = max(pixels[::4, ::4].mean(), 8), rng.uniform(35, 110)
     contrast = np.clip(wanted / level * np.exp(rng.uniform(-0.9, 0.6)), 0.45, 4)
     curve = (np.arange(256) - level) * contrast + wanted
     return cv2.LUT(pixels, curve.clip(0, 255).astype(np.uint8))

@@ -49,7 +49,8 @@ class MuonAdamW(FusedAdamW):
 
     def _muon_step(self, weights: list[Tensor], group: dict) -> None:
         """For weights of one shape, which a GPU takes as quickly together as it does one."""
-        gradients, momentum = [weight.grad for weight in weights], group["betas"][0]
+        gradients = [weight.grad for weight in weights if weight.grad is not None]
+        momentum = group["betas"][0]
         for weight in weights:
             if not self.state[weight]:
                 self.state[weight].update(step=torch.tensor(0.0), exp_avg=torch.zeros_like(weight))
@@ -59,9 +60,9 @@ class MuonAdamW(FusedAdamW):
         directions = torch.stack(torch._foreach_lerp(gradients, averages, momentum))
         updates = _orthogonalize(directions.flatten(2))
         size = 0.2 * max(updates.shape[1:]) ** 0.5
-        updates = updates.reshape(directions.shape).to(directions.dtype).unbind()
+        updates = updates.reshape(directions.shape).to(directions.dtype)
         torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
-        torch._foreach_sub_(weights, updates, alpha=group["lr"] * size)
+        torch._foreach_sub_(weights, updates.unbind(), alpha=group["lr"] * size)
 
 
 def _merged(groups: list[dict]) -> list[dict]:
