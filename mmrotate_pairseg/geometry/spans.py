@@ -13,9 +13,6 @@ class Span(NamedTuple):
     core_end: int
     end: int
 
-    def whole(self) -> slice:
-        return slice(self.start, self.end)
-
     def core(self, stride: int = 1) -> slice:
         """The core, among cells of ``stride`` pixels."""
         return slice(self.core_start // stride, self.core_end // stride)

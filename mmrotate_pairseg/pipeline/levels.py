@@ -14,6 +14,23 @@ from ..geometry.votes import CHANNELS
 from .networks import Networks, spread
 
 
+class Picture(NamedTuple):
+    """(H, W, 3) pixels, to be seen :func:`reduced` by ``factor``. Each tile's thread does that."""
+
+    pixels: np.ndarray
+    factor: int = 1
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(max(side // self.factor, 1) for side in self.pixels.shape[:2])
+
+    def part(self, rows: Span, columns: Span) -> np.ndarray:
+        k = self.factor
+        return reduced(
+            self.pixels[k * rows.start : k * rows.end, k * columns.start : k * columns.end], k
+        )
+
+
 class _Tile(NamedTuple):
     """Part of the picture with this number."""
 
@@ -36,7 +53,7 @@ def reduced(pixels: np.ndarray, factor: int) -> np.ndarray:
 
 
 def stitched_maps(
-    pictures: Sequence[np.ndarray],
+    pictures: Sequence[Picture],
     networks: Networks,
     threads: int,
     stride: int,
@@ -46,7 +63,7 @@ def stitched_maps(
     halo: int,
     lead: float = 0,
 ) -> list[np.ndarray]:
-    """The (12, H/stride, W/stride) maps of (H, W, 3) pictures.
+    """The (12, H/stride, W/stride) maps of pictures whose shape is (H, W).
 
     A side is padded with ``fill`` until ``multiple`` divides it, and is cut into equal tiles of
     at most ``size``, each seen with a ``halo``. Of two, the first is shorter by the share
@@ -54,7 +71,7 @@ def stitched_maps(
     """
     maps, by_shape = [], defaultdict(list)
     for number, picture in enumerate(pictures):
-        height, width = (side + -side % multiple for side in picture.shape[:2])
+        height, width = (side + -side % multiple for side in picture.shape)
         maps.append(np.empty((CHANNELS, height // stride, width // stride), np.float32))
         for rows in even_spans(height, size, halo, multiple, lead):
             for columns in even_spans(width, size, halo, multiple, lead):
@@ -71,7 +88,7 @@ def stitched_maps(
     def run(batch: list[_Tile]) -> None:
         images = np.empty((len(batch), *batch[0].shape, 3), np.uint8)
         for tile, image in zip(batch, images, strict=True):
-            part = pictures[tile.picture][tile.rows.whole(), tile.columns.whole()]
+            part = pictures[tile.picture].part(tile.rows, tile.columns)
             below, right = np.subtract(tile.shape, part.shape[:2]).tolist()
             cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT, image, fill)
         for tile, own in zip(batch, networks.maps(images, threads // at_once), strict=True):

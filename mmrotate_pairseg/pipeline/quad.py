@@ -8,7 +8,7 @@ import numpy as np
 
 from ..geometry.detections import Detections
 from ..geometry.votes import group_votes
-from .levels import merge_levels, reduced, stitched_maps
+from .levels import Picture, merge_levels, stitched_maps
 from .networks import Networks
 from .refining import Refiner, stages_of
 
@@ -33,11 +33,10 @@ class View(NamedTuple):
 
 
 class _Level(NamedTuple):
-    """Part of the view with this number, reduced by ``factor``, and where it then starts."""
+    """Part of the view with this number, and where it starts once reduced."""
 
     view: int
-    factor: int
-    pixels: np.ndarray
+    picture: Picture
     origin: tuple[int, int]
 
 
@@ -66,7 +65,7 @@ class QuadPipeline:
     ) -> list[Detections]:
         levels = [level for k, view in enumerate(views) for level in self._levels(k, view)]
         maps = stitched_maps(
-            [level.pixels for level in levels],
+            [level.picture for level in levels],
             self._networks,
             threads,
             self._stride,
@@ -81,7 +80,7 @@ class QuadPipeline:
         for level, own_maps in zip(levels, maps, strict=True):
             anchors = group_votes(own_maps, self._stride, **grouping)
             anchors.boxes[:, :2] += level.origin
-            by_view[level.view][level.factor] = anchors
+            by_view[level.view][level.picture.factor] = anchors
         return [merge_levels(found, **self._settings["merge"]) for found in by_view]
 
     def _levels(self, number: int, view: View) -> list[_Level]:
@@ -90,7 +89,7 @@ class QuadPipeline:
             reach = _COARSEST_REACH if factor == max(self._factors) else _REACH
             x, y = max(x1 // factor - reach, 0), max(y1 // factor - reach, 0)
             part = view.pixels[y * factor : y2 + reach * factor, x * factor : x2 + reach * factor]
-            levels.append(_Level(number, factor, reduced(part, factor), (x, y)))
+            levels.append(_Level(number, Picture(part, factor), (x, y)))
             if view.longest <= factor * self._settings["merge"]["max_length"]:
                 break
         return levels

@@ -8,7 +8,7 @@ from mmrotate_pairseg.geometry.chips import ChipLayout
 from mmrotate_pairseg.geometry.detections import Detections
 from mmrotate_pairseg.geometry.overlaps import best_match
 from mmrotate_pairseg.model_folder import DEFAULT_MODEL, Manifest, find_model
-from mmrotate_pairseg.pipeline.levels import merge_levels, stitched_maps
+from mmrotate_pairseg.pipeline.levels import Picture, merge_levels, reduced, stitched_maps
 from mmrotate_pairseg.pipeline.networks import ChipOutputs, spread
 from mmrotate_pairseg.pipeline.quad import QuadPipeline, View
 from mmrotate_pairseg.pipeline.refining import Refiner, Stage
@@ -45,15 +45,16 @@ def anchors(*rows):
     return Detections.unlabelled(boxes, np.array([score for *_, score in rows]))
 
 
-@pytest.mark.parametrize("threads", [1, 3])
-def test_stitched_tiles_make_up_each_whole_picture(rng, threads):
-    shapes = [(320, 224), (32, 32), (90, 601), (1, 1)]
-    pictures = [rng.integers(0, 256, (*shape, 3), np.uint8) for shape in shapes]
+@pytest.mark.parametrize(("threads", "factor"), [(1, 1), (3, 1), (2, 3)])
+def test_stitched_tiles_make_up_each_whole_picture(rng, threads, factor):
+    shapes = [(320, 224), (32, 32), (90, 601), (1, 1), (32, 32), (2, 1000)]
+    pictures = [Picture(rng.integers(0, 256, (*s, 3), np.uint8), factor) for s in shapes]
     networks = MadeUpNetworks()
     maps = stitched_maps(
         pictures, networks, threads, 4, 32, fill=(7, 7, 7), size=128, halo=32, lead=0.2
     )
-    for picture, own in zip(pictures, maps, strict=True):
+    for (pixels, _), own in zip(pictures, maps, strict=True):
+        picture = reduced(pixels, factor)
         padding = [(0, -side % 32) for side in picture.shape[:2]]
         assert_array_equal(own[11], np.pad(picture[..., 0], padding, constant_values=7)[::4, ::4])
     assert max(count for _, count in networks.calls) > 1

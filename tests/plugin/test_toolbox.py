@@ -108,7 +108,9 @@ def test_a_model_with_other_classes_than_the_data_is_refused(
         getattr(build_runner(config), stage)()
 
 
-@pytest.mark.parametrize(("workers", "cores", "expected"), [(0, 6, 5), (0, 1, 1), (0, 64, 16), (2, 6, 2)])
+@pytest.mark.parametrize(
+    ("workers", "cores", "expected"), [(0, 6, 5), (0, 1, 1), (0, 64, 16), (2, 6, 2)]
+)
 def test_a_gpu_gets_workers_and_pinned_memory_unless_they_were_chosen(workers, cores, expected):
     config = Config(dict(train_dataloader=dict(num_workers=workers)))
     feed_gpu(config, cores)
