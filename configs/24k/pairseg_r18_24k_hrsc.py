@@ -10,3 +10,6 @@ model = dict(
     train_cfg=dict(rpn=dict(threshold=threshold)),
     test_cfg=dict(rpn=dict(threshold=threshold)),
 )
+# The logits must grow to about ten, which takes the output layer too long at the common rate.
+_quicker = {"neck.head.parts": dict(lr_mult=10, decay_mult=0, muon=False)}
+optim_wrapper = dict(paramwise_cfg=dict(custom_keys=_quicker))

@@ -64,6 +64,8 @@ class DeconvPartHead(nn.Module):
         super().__init__()
         self.trunk = nn.Sequential(_deconv(in_channels, channels, 2), conv(channels, channels, 3))
         self.parts = nn.ConvTranspose2d(channels, 2 * len(PARTS), 2, stride=2)
+        # Parts are rare. From even odds, the first thousands of steps go on learning only that.
+        self.parts.bias = nn.Parameter(torch.tensor([1.5, -1.5]).repeat_interleave(len(PARTS)))
 
     def forward(self, features: Tensor) -> Tensor:
         background, part = self.parts(self.trunk(features)).chunk(2, dim=1)
