@@ -25,13 +25,15 @@ _ANCHORS = {
     "Anchor recall": _percent("anchor_recall"),
     "Anchor IoU": _percent("anchor_iou"),
 }
-_COLUMNS = dict(shipped=_LATENCY, refined=_LATENCY, ablations=_ANCHORS)  # beside the accuracy
+_COLUMNS = dict(shipped=_LATENCY, refined=_LATENCY, test_time=_ANCHORS, ablations=_ANCHORS)
 
 
 def suite_table(runs, results):
     """A row per run, or two for a detector of horizontal boxes. The rest share one line."""
     columns = _ACCURACY | _RECALL | _COLUMNS.get(runs[0].suite, _LATENCY | _BATCHED | _SIZE)
-    rows, records = [["Run", *columns]], _records(runs, results)
+    records = _records(runs, results)
+    columns = {name: cell for name, cell in columns.items() if any(map(cell, records.values()))}
+    rows = [["Run", *columns]]
     for title, record in records.items():
         rows.append([title, *(cell(record) for cell in columns.values())])
         if "horizontal_AP50" in record["scores"]:

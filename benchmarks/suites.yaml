@@ -20,6 +20,21 @@
     faster_rcnn: {title: Faster R-CNN, config: faster_rcnn_r18_24k_hrsc}
     ssd512: {title: SSD, config: ssd512_r18_24k_hrsc}
 
+15m:
+  defaults: {data: HRSC2016 val, split: val}
+  runs:
+    quad: {title: PairSeg-Quad, config: quad_r18_15m_hrsc}
+    pairseg: {title: PairSeg, config: pairseg_r18_15m_hrsc}
+    oriented_rcnn: {title: Oriented R-CNN, config: oriented_rcnn_r18_15m_hrsc}
+    rtmdet_r: {title: RTMDet-R tiny, config: rtmdet_r_r18_15m_hrsc}
+    faster_rcnn: {title: Faster R-CNN, config: faster_rcnn_r18_15m_hrsc}
+    ssd512: {title: SSD512, config: ssd512_r18_15m_hrsc}
+    rdfpn: {title: R-DFPN, config: rdfpn_r18_15m_hrsc}
+    quad_half_time:
+      title: PairSeg-Quad, half the time
+      config: quad_r18_15m_hrsc
+      options: {train_cfg.minutes: 7.5}
+
 full:
   defaults: {data: HRSC2016 (351 test images), split: test}
   runs:
@@ -51,8 +66,8 @@ refined:
   defaults:
     data: HRSC2016 (351 test images)
     split: test
-    config: oriented_rcnn_r18_24k_hrsc
-    after: oriented_rcnn_r18_24k_hrsc
+    config: oriented_rcnn_r18_15m_hrsc
+    after: oriented_rcnn_r18_15m_hrsc
   runs:
     plain: {title: Oriented R-CNN}
     boxes:
@@ -61,6 +76,49 @@ refined:
     boxes_and_scores:
       title: With the chip stage
       options: {custom_hooks: [{type: ChipRefinementHook}]}
+
+overfit:
+  defaults: {data: 8 HRSC2016 training images, split: val}
+  runs:
+    rdfpn: {title: R-DFPN, config: rdfpn_r18_overfit_hrsc}
+
+test_time:
+  defaults:
+    data: HRSC2016 val
+    split: val
+    config: pairseg_r18_6k_hrsc
+    after: pairseg_r18_6k_hrsc
+    curve: true
+    timed: false
+  runs:
+    as_trained: {title: "As trained: four parts, 5 by 5, 300 anchors"}
+    either_rectangle:
+      title: Either minimum rectangle
+      options: {model.rpn_head.break_ties: false}
+    parts_tl_br:
+      title: "Table 1: top left and bottom right"
+      options: {model.rpn_head.diagonals: [tl-br]}
+    parts_tr_bl:
+      title: "Table 1: top right and bottom left"
+      options: {model.rpn_head.diagonals: [tr-bl]}
+    jitter_1:
+      title: "Table 3: 1 by 1"
+      options: {model.rpn_head.angles: [0], model.rpn_head.scales: [1.0]}
+    jitter_3:
+      title: "Table 3: 3 by 3"
+      options:
+        model.rpn_head.angles: [-2, 0, 2]
+        model.rpn_head.scales: [0.8, 1.0, 1.2]
+        model.test_cfg.rpn.num_anchors: null
+    jitter_5:
+      title: "Table 3: 5 by 5"
+      options: {model.test_cfg.rpn.num_anchors: null}
+    jitter_7:
+      title: "Table 3: 7 by 7"
+      options:
+        model.rpn_head.angles: [-6, -4, -2, 0, 2, 4, 6]
+        model.rpn_head.scales: [0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.6]
+        model.test_cfg.rpn.num_anchors: null
 
 ablations:
   defaults: {data: HRSC2016 val, split: val, timed: false}

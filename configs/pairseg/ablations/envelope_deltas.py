@@ -1,5 +1,5 @@
 # Deltas relative to the envelope, in a head that is not told the anchor's pose.
-_base_ = "../../24k/pairseg_r18_24k_hrsc.py"
+_base_ = "../pairseg_r18_overfit_hrsc.py"
 
 model = dict(
     roi_head=dict(
