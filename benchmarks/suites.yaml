@@ -91,7 +91,10 @@ test_time:
     curve: true
     timed: false
   runs:
-    as_trained: {title: "As trained: four parts, 5 by 5, 300 anchors"}
+    base: {title: "Four parts, 5 by 5, 300 anchors"}
+    as_trained:
+      title: Training's threshold of 0.5 and distance of 5
+      options: {model.test_cfg.rpn.threshold: 0.5, model.test_cfg.rpn.distance: 5}
     either_rectangle:
       title: Either minimum rectangle
       options: {model.rpn_head.break_ties: false}

@@ -1,4 +1,4 @@
-# The recipe of the general model: large batches and more chips, for a GPU with many cores.
+# The same in large batches and with more chips, for a GPU with many cores.
 _base_ = "quad_thin_mixed.py"
 
 epochs = 8

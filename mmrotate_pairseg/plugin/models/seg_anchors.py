@@ -30,7 +30,7 @@ class SegAnchorGenerator(BaseModule):
         angles, scales: the jitters, in degrees and as factors.
         loss_weight: the paper's lambda_p.
         test_cfg: the probability ``threshold`` of a part's pixels, the ``max_regions`` per part,
-            and the ``num_anchors`` that jitters fill up to.
+            and the ``num_anchors`` that jitters fill up to. It may have its own ``distance``.
         train_cfg: the first two of those; ``gt_copies`` of up to ``max_regions`` ships,
             perturbed by ``gt_jitter``, and ``random_anchors`` join the anchors.
         break_ties: whether to tell a pair's two minimum rectangles apart by its diagonal.
@@ -88,7 +88,7 @@ class SegAnchorGenerator(BaseModule):
         initial = pair_parts(
             maps,
             self.diagonals,
-            self.distance,
+            settings.get("distance", self.distance),
             settings["threshold"],
             settings["max_regions"],
             self.break_ties,
