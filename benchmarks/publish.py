@@ -14,13 +14,14 @@ from mmrotate_pairseg.stack.configs import configs_folder, named_configs
 PAGE, INDEX = Path("docs/leaderboard.md"), Path("model-index.yml")
 # In a page, the table of a suite or of TABLES stands between <!-- NAME --> and <!-- end -->.
 _SLOT = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-_PROTOCOL, _OF_THE_PROTOCOL = "24k", dict(comparison=comparison, curves=curves)
+_PROTOCOLS = ("24k", "15m", "full")
+_OF_24K = dict(comparison=comparison, curves=curves)
 
 
 def model_index(suites, results):
     models = [
         _model(run, record)
-        for suite in ("shipped", _PROTOCOL, "full")
+        for suite in ("shipped", *_PROTOCOLS)
         for run in suites.get(suite, ())
         if (record := run.record(results)) and not run.tta
     ]
@@ -78,14 +79,15 @@ def publish(root, suites, results):
         start, name, end = slot.groups()
         if name in suites:
             return start + suite_table(suites[name], results) + end
-        if name in _OF_THE_PROTOCOL:
-            return start + _OF_THE_PROTOCOL[name](suites[_PROTOCOL], results) + end
+        if name in _OF_24K:
+            return start + _OF_24K[name](suites["24k"], results) + end
         return start + TABLES[name](results) + end
 
     for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:
         page.write_text(_SLOT.sub(filled, page.read_text(encoding="utf-8")), encoding="utf-8")
     (root / INDEX).write_text(model_index(suites, results), encoding="utf-8")
-    plot(suites[_PROTOCOL], results, root / PAGE.with_name(f"{_PROTOCOL}.svg"))
+    for protocol in suites.keys() & _PROTOCOLS:
+        plot(suites[protocol], results, root / PAGE.with_name(f"{protocol}.svg"))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 # The default model: tiny with a thinner encoder, and a cheap chip stage before the exact one.
 _base_ = "quad_tiny.py"
 
-_widths = (32, 48, 96, 160)
+_widths = (32, 48, 80, 128)
 _chip_head = dict(
     _base_.model.roi_head.bbox_head,
     loss_cls=dict(type="SoftFocalLoss", beta=0, loss_weight=2.0),
@@ -11,7 +11,7 @@ _sampler = _base_.model.train_cfg.rcnn.sampler
 
 model = dict(
     backbone=dict(
-        _delete_=True, type="ThinBackbone", widths=_widths, kernels=((3,), (5, 3, 3), (5, 5, 5))
+        _delete_=True, type="ThinBackbone", widths=_widths, kernels=((3,), (5, 3), (5, 5, 5))
     ),
     neck=dict(
         in_channels=_widths,
@@ -41,17 +41,17 @@ model = dict(
         rcnn=dict(sampler=dict(per_image=3, min_length=40, alarm_odds=4)),
     ),
     test_cfg=dict(
-        tiles=dict(size=768, halo=32, lead=0.125),
+        tiles=dict(size=768, halo=32, lead=0.1875),
         rpn=dict(centroid_weight=0),  # after two chip stages the parts' centroids add nothing
         max_scale=2.5,  # of a coarse scene; 3 finds a little more, in half as long again
-        min_anchor_share=0.45,
-        screen=dict(rounds=1, anchor_weight=0.4, min_score=0.05, max_iou=0.4, quality_weight=0.1),
+        min_anchor_share=0.47,
+        screen=dict(rounds=1, anchor_weight=0.3, min_score=0.05, max_iou=0.4, quality_weight=0.1),
         rcnn=dict(
-            rounds=3,
-            min_move=0.15,
-            min_length=48,
-            anchor_weight=0.7,
-            quality_weight=0.25,
+            rounds=2,
+            later_step=0.6,
+            min_length=40,
+            anchor_weight=0.55,
+            quality_weight=0.5,
             max_inside=0.8,
         ),
     ),

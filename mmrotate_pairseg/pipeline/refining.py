@@ -30,6 +30,8 @@ class Stage:
         max_inside: so is a box of which more than this share lies in a better one.
         min_length: shorter boxes, in pixels, pass the stage by.
         min_move: a box whose deltas add up to less than this has settled, and gets no more rounds.
+        later_step: under 1, every second round sees the ship from its other end, and rounds after
+            the first move a box by only this share of their deltas. That averages two opinions.
         quality_weight: the exponent of the box's predicted quality in the final score. Keep it
             small: enough to rank exact boxes first, but not to push small boats under a threshold.
         keep_labels: whether boxes keep the classes that they came with.
@@ -44,6 +46,7 @@ class Stage:
     max_inside: float = 1
     min_length: float = 0
     min_move: float = 0
+    later_step: float = 1
     quality_weight: float = 0
     keep_labels: bool = False
 
@@ -108,11 +111,15 @@ class Refiner:
             found = found.select(found.scores >= floors)
             due = found.boxes[:, 2] >= stage.min_length
             found = replace(found, entry_scores=found.scores.copy(), due=due)
-            for _ in range(stage.rounds):
+            for number in range(stage.rounds):
                 rows = np.flatnonzero(found.due)
                 if not len(rows):
                     break
+                if stage.later_step < 1 and number % 2:
+                    found.boxes[rows, 4] += np.pi
                 outputs = self._run(stage, cutters, found.select(rows), threads)
+                if number:
+                    outputs = outputs._replace(deltas=outputs.deltas * stage.later_step)
                 _update(found, rows, outputs, stage)
                 found = found.select(found.scores >= max(stage.min_score, score / 2))
                 ranks = found.scores * found.bonus
