@@ -57,11 +57,6 @@ shipped:
     optical: {title: optical, config: quad_tiny_hrsc, weights: "pairseg://optical"}
     sar: {title: sar, config: quad_tiny_ssdd, weights: "pairseg://sar", data: RBox-SSDD test}
 
-gpu:
-  defaults: {split: val, data: HRSC2016 val}
-  runs:
-    general: {title: general, config: quad_thin_mixed, weights: "pairseg://general"}
-
 refined:
   defaults:
     data: HRSC2016 (351 test images)

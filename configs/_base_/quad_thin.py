@@ -44,7 +44,8 @@ model = dict(
         tiles=dict(size=768, halo=32, lead=0.1875),
         rpn=dict(centroid_weight=0),  # after two chip stages the parts' centroids add nothing
         max_scale=2.5,  # of a coarse scene; 3 finds a little more, in half as long again
-        min_anchor_share=0.35,
+        min_anchor_share=0.55,
+        min_coarse_anchor_share=0.35,
         screen=dict(rounds=1, anchor_weight=0.3, min_score=0.05, max_iou=0.4, quality_weight=0.1),
         rcnn=dict(
             rounds=2,

@@ -1,6 +1,7 @@
 """Sentinel-2 L2A's scene classification (SCL), as a map of where ships can be seen."""
 
 import math
+from collections import defaultdict
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ _PERHAPS_WATER = (2, 3, 7, 10)
 # that water comes within this many of the scene's 10 m pixels.
 _REACH = 12
 _HALF_A_SHIP = 25
+_SQUARE = 512  # pixels; the ships in such a square share one read
 
 
 class Classification:
@@ -31,13 +33,17 @@ class Classification:
     def afloat(self, boxes: np.ndarray) -> np.ndarray:
         factors = np.divide(self._classes.size, self._size)
         reached = boxes + np.array([0, 0, 2 * _REACH, 2 * _REACH, 0])
-        kept = np.zeros(len(boxes), bool)
-        for row in np.argsort(boxes[:, 1]):  # down the file, whose blocks are then decoded once
-            water, corner = self._water(envelopes(reached[row, None])[0], 4)
-            outline = to_corners(reached[row, None])[0] * factors - corner - 0.5
-            near = np.zeros(water.shape, np.uint8)
-            cv2.fillConvexPoly(near, outline.round().astype(np.int32), (1,))
-            kept[row] = water[near > 0].any()
+        extents, outlines = envelopes(reached), to_corners(reached) * factors - 0.5
+        kept, by_square = np.zeros(len(boxes), bool), defaultdict(list)
+        for row, (x, y) in enumerate((boxes[:, :2] // _SQUARE).tolist()):
+            by_square[y, x].append(row)
+        for _, rows in sorted(by_square.items()):  # down the file, so that blocks are decoded once
+            extent = np.r_[extents[rows, :2].min(axis=0), extents[rows, 2:].max(axis=0)]
+            water, corner = self._water(extent, 4)
+            for row in rows:
+                near = np.zeros(water.shape, np.uint8)
+                cv2.fillConvexPoly(near, (outlines[row] - corner).round().astype(np.int32), (1,))
+                kept[row] = water[near > 0].any()
         return kept
 
     def _water(self, extent: np.ndarray, margin: int) -> tuple[np.ndarray, tuple[int, int]]:

@@ -55,14 +55,13 @@ class QuadPipeline:
 
     def __call__(self, views: Sequence[View], score: float, threads: int = 1) -> list[Detections]:
         """For each view, at least the ships of its core that reach ``score``."""
-        # An anchor under this share of the threshold could pass it, but too seldom to earn a chip.
-        unlikely = score * self._settings.get("min_anchor_share", 0)
-        anchors = self.anchors(views, max(self.refine.hopeless_below(score), unlikely), threads)
+        anchors = self.anchors(views, score, threads)
         return self.refine([view.pixels for view in views], anchors, score, threads)
 
     def anchors(
-        self, views: Sequence[View], min_score: float = 0, threads: int = 1
+        self, views: Sequence[View], score: float = 0, threads: int = 1
     ) -> list[Detections]:
+        """Each view's anchors, less those that are unlikely to reach ``score``."""
         levels = [level for k, view in enumerate(views) for level in self._levels(k, view)]
         maps = stitched_maps(
             [level.picture for level in levels],
@@ -73,15 +72,24 @@ class QuadPipeline:
             self._fill,
             **self._settings.get("tiles", _TILES),
         )
-        grouping = dict(self._settings["rpn"])
-        grouping["min_score"] = max(grouping["min_score"], min_score)
-
         by_view: list[dict[int, Detections]] = [{} for _ in views]
         for level, own_maps in zip(levels, maps, strict=True):
+            grouping = dict(self._settings["rpn"], min_score=self._floor(views[level.view], score))
             anchors = group_votes(own_maps, self._stride, **grouping)
             anchors.boxes[:, :2] += level.origin
             by_view[level.view][level.picture.factor] = anchors
         return [merge_levels(found, **self._settings["merge"]) for found in by_view]
+
+    def _floor(self, view: View, score: float) -> float:
+        """Under a share of the threshold, an anchor passes it too seldom to earn a chip.
+
+        Where all ships are short, as in a coarse scene, the maps are less sure of them.
+        """
+        share = self._settings.get("min_anchor_share", 0)
+        if view.longest <= self._settings["merge"]["max_length"]:
+            share = self._settings.get("min_coarse_anchor_share", share)
+        least = self._settings["rpn"]["min_score"]
+        return max(least, share * score, self.refine.hopeless_below(score))
 
     def _levels(self, number: int, view: View) -> list[_Level]:
         levels, (x1, y1, x2, y2) = [], view.core

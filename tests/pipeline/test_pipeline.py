@@ -83,6 +83,12 @@ def test_a_box_that_has_settled_gets_no_more_rounds(shift, rounds):
     assert len(networks.calls) == rounds
 
 
+def test_a_view_from_the_other_end_cancels_a_networks_bias_along_the_keel():
+    refine = Refiner([stage(rounds=2, later_step=0.5)], MadeUpNetworks(shift=0.1), (0, 0, 0))
+    [found] = refine([SEA], [anchors((200, 100, 0.9))])
+    assert_allclose(found.boxes, [[200 + 10 - 5, 32, 100, 10, 0]], atol=1e-9)
+
+
 def test_images_share_a_batch_but_not_their_ships():
     networks = MadeUpNetworks()
     found = Refiner([stage()], networks, (0, 0, 0))([SEA] * 3, [anchors((99, 50, 0.9))] * 3)
@@ -123,6 +129,15 @@ def test_a_marina_of_5000_boats_loses_none(perfect_votes):
     [found] = QuadPipeline(model, networks)([view], score=0.5, threads=2)
     assert len(found) == len(boats) == 5000
     assert best_match(boats, found.boxes)[1].min() > 0.5
+
+
+def test_a_faint_anchor_earns_a_chip_only_where_all_ships_are_short(perfect_votes):
+    maps = perfect_votes(np.array([[300, 32, 60, 12, 0.0]]), (16, 160))
+    maps[0] -= 5  # a peak of 0.27
+    model, networks = Manifest.load(find_model(DEFAULT_MODEL)).model, MadeUpNetworks()
+    model["reductions"], networks.maps = [1], lambda images, threads: np.array([maps] * len(images))
+    views = [View.whole(SEA), View.whole(SEA)._replace(longest=150)]
+    assert [len(own) for own in QuadPipeline(model, networks).anchors(views, 0.6)] == [0, 1]
 
 
 def test_an_error_in_any_thread_reaches_the_caller():

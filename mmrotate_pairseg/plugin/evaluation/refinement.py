@@ -33,7 +33,7 @@ class ChipRefinementHook(Hook):
     def __init__(self, model: str = DEFAULT_MODEL, **settings: Any) -> None:
         self._quad = load_model_folder(model)
         self._settings: dict = (
-            dict(rounds=2, min_length=0, min_score=0, keep_labels=True) | settings
+            dict(rounds=2, later_step=1, min_length=0, min_score=0, keep_labels=True) | settings
         )
 
     def before_test(self, runner: Runner) -> None:
