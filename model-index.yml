@@ -4,6 +4,24 @@ Collections:
 - Name: mmrotate_pairseg 15m
   README: docs/leaderboard.md
 Models:
+- Name: shipped-general
+  In Collection: mmrotate_pairseg shipped
+  Config: configs/pairseg_quad/quad_thin_mixed.py
+  Metadata:
+    Parameters: 1707498
+    FLOPs: 4304024821
+    inference time (ms/im):
+    - value: 109.4
+      hardware: AMD EPYC
+      backend: PyTorch
+      batch size: 1
+      mode: FP32
+  Results:
+  - Task: Oriented Object Detection
+    Dataset: HRSC2016 (351 test images)
+    Metrics:
+      AP50: 93.5
+      AP50_95: 74.5
 - Name: shipped-optical
   In Collection: mmrotate_pairseg shipped
   Config: configs/pairseg_quad/quad_tiny_hrsc.py

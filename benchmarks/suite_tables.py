@@ -54,7 +54,7 @@ def comparison(runs, results):
     for title, record in sorted(records, key=lambda item: -item[1]["scores"]["AP50_95"]):
         if "horizontal_AP50" not in record["scores"]:
             rows.append([title, *(cell(record) for cell in columns.values())])
-    return markdown(rows)
+    return markdown(rows) if records else ""
 
 
 def curves(runs, results):
@@ -66,7 +66,7 @@ def curves(runs, results):
         seen = [f"{images * (k + 1) // len(pairs):,}" for k in range(len(pairs))]
         rows = rows or [["AP50 / AP50:95 after images", *seen]]
         rows.append([title, *(f"{100 * loose:.1f} / {100 * mean:.1f}" for loose, mean in pairs)])
-    return markdown(rows) if rows else ""
+    return "\n" + markdown(rows) if rows else ""
 
 
 def _records(runs, results):

@@ -52,9 +52,10 @@ def test_a_suite_stops_at_its_deadline_goes_on_past_a_failure_and_is_published(
     assert "done" not in script("suite.py", "24k", *places, "--only", "good")
 
     (tmp_path / "docs").mkdir()
-    (tmp_path / PAGE).write_text("<!-- 24k -->\n<!-- end -->\n")
+    (tmp_path / PAGE).write_text("<!-- 24k -->\n<!-- end -->\n<!-- comparison -->\n<!-- end -->")
     script("publish.py", "--root", tmp_path, *places)
     assert "Not run: Bad." in (tmp_path / PAGE).read_text()
+    assert (tmp_path / PAGE).read_text().count("| Good |") == 2
     assert "Good" in (tmp_path / "docs/24k.svg").read_text()
     [model] = yaml.safe_load((tmp_path / "model-index.yml").read_text())["Models"]
     assert model["Config"] == "configs/pairseg/pairseg_r18_smoke.py"
