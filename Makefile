@@ -2,7 +2,7 @@ PYTHON ?= python3
 HRSC_ROOT ?= data/hrsc2016
 MIXED_ROOT ?= data/mixed
 SCENES ?= data/scenes
-SUITE ?= 24k
+SUITE ?= 6k
 BIN := .venv/bin
 SMOKE := configs/pairseg/pairseg_r18_smoke.py
 

@@ -7,33 +7,18 @@
 #   tta       whether to score with the config's tta_model
 #   curve     whether to score on val while training, too
 #   timed     whether to time it (default: yes)
-24k:
+6k:
   defaults: {data: HRSC2016 val, split: val, curve: true}
   runs:
-    quad: {title: PairSeg-Quad, config: quad_r18_24k_hrsc}
-    pairseg: {title: PairSeg, config: pairseg_r18_24k_hrsc, after: pairseg_r18_24k_hrsc}
+    quad: {title: PairSeg-Quad, config: quad_r18_6k_hrsc}
+    pairseg: {title: PairSeg, config: pairseg_r18_6k_hrsc, after: pairseg_r18_6k_hrsc}
     oriented_rcnn:
-      {title: Oriented R-CNN, config: oriented_rcnn_r18_24k_hrsc, after: oriented_rcnn_r18_24k_hrsc}
-    rtmdet_r: {title: RTMDet-R, config: rtmdet_r_r18_24k_hrsc}
-    rotated_faster_rcnn: {title: Rotated Faster R-CNN, config: rotated_faster_rcnn_r18_24k_hrsc}
-    rdfpn: {title: R-DFPN, config: rdfpn_r18_24k_hrsc}
-    faster_rcnn: {title: Faster R-CNN, config: faster_rcnn_r18_24k_hrsc}
-    ssd512: {title: SSD, config: ssd512_r18_24k_hrsc}
-
-15m:
-  defaults: {data: HRSC2016 val, split: val}
-  runs:
-    quad: {title: PairSeg-Quad, config: quad_r18_15m_hrsc}
-    pairseg: {title: PairSeg, config: pairseg_r18_15m_hrsc}
-    oriented_rcnn: {title: Oriented R-CNN, config: oriented_rcnn_r18_15m_hrsc}
-    rtmdet_r: {title: RTMDet-R tiny, config: rtmdet_r_r18_15m_hrsc}
-    faster_rcnn: {title: Faster R-CNN, config: faster_rcnn_r18_15m_hrsc}
-    ssd512: {title: SSD512, config: ssd512_r18_15m_hrsc}
-    rdfpn: {title: R-DFPN, config: rdfpn_r18_15m_hrsc}
-    quad_half_time:
-      title: PairSeg-Quad, half the time
-      config: quad_r18_15m_hrsc
-      options: {train_cfg.minutes: 7.5}
+      {title: Oriented R-CNN, config: oriented_rcnn_r18_6k_hrsc, after: oriented_rcnn_r18_6k_hrsc}
+    rtmdet_r: {title: RTMDet-R, config: rtmdet_r_r18_6k_hrsc}
+    rotated_faster_rcnn: {title: Rotated Faster R-CNN, config: rotated_faster_rcnn_r18_6k_hrsc}
+    rdfpn: {title: R-DFPN, config: rdfpn_r18_6k_hrsc}
+    faster_rcnn: {title: Faster R-CNN, config: faster_rcnn_r18_6k_hrsc}
+    ssd512: {title: SSD, config: ssd512_r18_6k_hrsc}
 
 full:
   defaults: {data: HRSC2016 (351 test images), split: test}
@@ -61,8 +46,8 @@ refined:
   defaults:
     data: HRSC2016 (351 test images)
     split: test
-    config: oriented_rcnn_r18_15m_hrsc
-    after: oriented_rcnn_r18_15m_hrsc
+    config: oriented_rcnn_r18_6k_hrsc
+    after: oriented_rcnn_r18_6k_hrsc
   runs:
     plain: {title: Oriented R-CNN}
     boxes:
@@ -71,11 +56,6 @@ refined:
     boxes_and_scores:
       title: With the chip stage
       options: {custom_hooks: [{type: ChipRefinementHook}]}
-
-overfit:
-  defaults: {data: 8 HRSC2016 training images, split: val}
-  runs:
-    rdfpn: {title: R-DFPN, config: rdfpn_r18_overfit_hrsc}
 
 test_time:
   defaults:
@@ -123,8 +103,8 @@ ablations:
   runs:
     base:
       title: Four parts, box labels, 5 by 5, block 1
-      config: pairseg_r18_24k_hrsc
-      after: pairseg_r18_24k_hrsc
+      config: pairseg_r18_6k_hrsc
+      after: pairseg_r18_6k_hrsc
     parts_tl_br: {title: "Table 1: top left and bottom right", config: parts_tl_br}
     parts_tr_bl: {title: "Table 1: top right and bottom left", config: parts_tr_bl}
     labels_box: {title: "Table 2: box labels, on SSDD", config: labels_box_ssdd, data: RBox-SSDD val}
@@ -134,8 +114,8 @@ ablations:
     jitter_3: {title: "Table 3: 3 by 3", config: jitter_3}
     jitter_5:
       title: "Table 3: 5 by 5"
-      config: pairseg_r18_24k_hrsc
-      after: pairseg_r18_24k_hrsc
+      config: pairseg_r18_6k_hrsc
+      after: pairseg_r18_6k_hrsc
       options: {model.test_cfg.rpn.num_anchors: null}
     jitter_7: {title: "Table 3: 7 by 7", config: jitter_7}
     block_2: {title: "Table 4: block 2", config: block_2}
@@ -145,5 +125,5 @@ ablations:
     paper_weight: {title: "Equation 2's full weight", config: paper_weight}
     either_rectangle:
       title: Either minimum rectangle
-      config: pairseg_r18_24k_hrsc
+      config: pairseg_r18_6k_hrsc
       options: {model.rpn_head.break_ties: false}

@@ -38,24 +38,24 @@ def test_a_suite_stops_at_its_deadline_goes_on_past_a_failure_and_is_published(
     runs = dict(good=dict(title="Good"), bad=dict(title="Bad", options={"model.type": "Nothing"}))
     defaults = dict(config="pairseg_r18_smoke", data="generated", split="val", options=few)
     (tmp_path / "suites.yaml").write_text(
-        yaml.safe_dump({"24k": dict(defaults=defaults, runs=runs)})
+        yaml.safe_dump({"6k": dict(defaults=defaults, runs=runs)})
     )
     places = ["--suites", "suites.yaml", "--results", "results"]
 
-    assert "at the deadline" in script("suite.py", "24k", *places, "--deadline", 0.001, status=1)
-    assert "24k-bad: train failed" in script("suite.py", "24k", *places, status=1)
-    record = json.loads((tmp_path / "results/24k-good.json").read_text())
+    assert "at the deadline" in script("suite.py", "6k", *places, "--deadline", 0.001, status=1)
+    assert "6k-bad: train failed" in script("suite.py", "6k", *places, status=1)
+    record = json.loads((tmp_path / "results/6k-good.json").read_text())
     assert (record["training"]["steps"], record["training"]["images"]) == (2, 2)
     assert (record["commit"], record["data"]["images"]) == ("abc", 1)
     assert 11e6 < record["parameters"] < 14e6  # ResNet-18 has 11.2 million
     assert record["flops"] > 1.4e9  # which is ResNet-18's share at 160 by 128
-    assert "done" not in script("suite.py", "24k", *places, "--only", "good")
+    assert "done" not in script("suite.py", "6k", *places, "--only", "good")
 
     (tmp_path / "docs").mkdir()
-    (tmp_path / PAGE).write_text("<!-- 24k -->\n<!-- end -->\n<!-- comparison -->\n<!-- end -->")
+    (tmp_path / PAGE).write_text("<!-- 6k -->\n<!-- end -->\n<!-- comparison -->\n<!-- end -->")
     script("publish.py", "--root", tmp_path, *places)
     assert "Not run: Bad." in (tmp_path / PAGE).read_text()
     assert (tmp_path / PAGE).read_text().count("| Good |") == 2
-    assert "Good" in (tmp_path / "docs/24k.svg").read_text()
+    assert "Good" in (tmp_path / "docs/6k.svg").read_text()
     [model] = yaml.safe_load((tmp_path / "model-index.yml").read_text())["Models"]
     assert model["Config"] == "configs/pairseg/pairseg_r18_smoke.py"

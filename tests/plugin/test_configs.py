@@ -17,7 +17,7 @@ from mmrotate_pairseg.plugin.evaluation import ShipMetric
 from mmrotate_pairseg.plugin.models import NearOverlaps
 from mmrotate_pairseg.stack.configs import named_configs
 
-QUICK = ("pairseg_r18_100k_hrsc", "quad_thin_mixed", "quad_tiny_dota", "oriented_rcnn_r18_24k_hrsc")
+QUICK = ("pairseg_r18_100k_hrsc", "quad_thin_mixed", "quad_tiny_dota", "oriented_rcnn_r18_6k_hrsc")
 
 
 def shrunken(dataset, root):
@@ -92,7 +92,7 @@ def test_a_submission_from_unlabelled_images_reads_back_as_their_ships(
 
 
 def test_rdfpn_reports_proposals_in_the_same_pixels_as_their_detections(build, make_batch):
-    model, batch = build("rdfpn_r18_24k_hrsc").eval(), make_batch((128, 96))
+    model, batch = build("rdfpn_r18_6k_hrsc").eval(), make_batch((128, 96))
     batch["data_samples"][0].set_metainfo(dict(scale_factor=(0.25, 0.25)))
     with torch.no_grad():
         found = model.test_step(batch)[0].pred_instances

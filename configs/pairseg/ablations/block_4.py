@@ -1,4 +1,4 @@
 # Table 4: magnified features from decoder block 4.
-_base_ = "../../24k/pairseg_r18_24k_hrsc.py"
+_base_ = "../../6k/pairseg_r18_6k_hrsc.py"
 
 model = dict(neck=dict(magnified_block=4), roi_head=dict(bbox_roi_extractor=dict(stride=16)))

@@ -1,5 +1,5 @@
 # Table 2: part labels from boxes, on SSDD.
-_base_ = ["../../24k/pairseg_r18_24k_hrsc.py", "../../_base_/ssdd.py"]
+_base_ = ["../../6k/pairseg_r18_6k_hrsc.py", "../../_base_/ssdd.py"]
 
 data = dict(data_root=_base_.ssdd_root)
 

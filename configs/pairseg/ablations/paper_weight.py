@@ -1,5 +1,5 @@
 # Equation 2 as the paper has it.
-_base_ = "../../24k/pairseg_r18_24k_hrsc.py"
+_base_ = "../../6k/pairseg_r18_6k_hrsc.py"
 
 model = dict(
     rpn_head=dict(balance=1, loss_weight=1.0),

@@ -1,5 +1,5 @@
 # Features from the anchor itself instead of its envelope.
-_base_ = "../../24k/pairseg_r18_24k_hrsc.py"
+_base_ = "../../6k/pairseg_r18_6k_hrsc.py"
 
 model = dict(
     roi_head=dict(

@@ -1,12 +1,12 @@
 # One budget of images, input size, augmentation, optimiser and backbone for every detector.
 _base_ = ["runtime.py", "steps.py"]
 
-images, batch = 24_000, 8
+images, batch = 6400, 4
 steps = images // batch
 
 hrsc = dict(type="ShipDataset", data_root="{{$HRSC_ROOT:data/hrsc2016}}")
-resize = dict(_base_.resize, scale=(512, 384))
-augmented = [dict(_base_.load, cache=1000), _base_.annotate, resize, *_base_.flip_and_turn]
+resize = dict(_base_.resize, scale=(384, 288))
+augmented = [_base_.load, _base_.annotate, resize, *_base_.flip_and_turn]
 scored = dict(hrsc, test_mode=True, pipeline=[_base_.load, resize, _base_.annotate, *_base_.pack])
 
 train_dataloader = dict(
@@ -23,7 +23,7 @@ default_hooks = dict(checkpoint=dict(by_epoch=False, interval=steps // 4))
 log_processor = dict(by_epoch=False)
 optim_wrapper = dict(
     type="OptimWrapper",
-    optimizer=dict(type="MuonAdamW", lr=1.5e-3, weight_decay=0.05),
+    optimizer=dict(type="MuonAdamW", lr=2e-3, weight_decay=0.05),
     paramwise_cfg=dict(
         custom_keys={"backbone": dict(lr_mult=0.1, muon=False)}, bypass_duplicate=True
     ),
@@ -44,11 +44,15 @@ resnet18 = dict(
     frozen_layers=("conv1", "bn1", "layer1"),
     norm_eval=True,
 )
-rois = dict(sampler=dict(num=128, pos_fraction=0.25))
-_proposals = dict(nms_pre=1000, max_per_img=1000)
-fpn_rcnn = dict(
+width = 48  # of the feature maps that RPNs and RoIs read
+box_head = dict(in_channels=width, fc_out_channels=256)
+rois = dict(sampler=dict(num=64, pos_fraction=0.5))
+_proposals = dict(nms_pre=1000, max_per_img=300)
+narrow_fpn_rcnn = dict(
     backbone=resnet18,
-    neck=dict(in_channels=[64, 128, 256, 512]),
+    neck=dict(in_channels=[64, 128, 256, 512], out_channels=width),
+    rpn_head=dict(in_channels=width, feat_channels=width),
+    roi_head=dict(bbox_roi_extractor=dict(out_channels=width), bbox_head=box_head),
     train_cfg=dict(rpn=dict(allowed_border=-1), rpn_proposal=_proposals, rcnn=rois),
     test_cfg=dict(rpn=_proposals),
 )

@@ -1,4 +1,4 @@
-_base_ = ["../_base_/24k_protocol.py", "../_base_/rtmdet_r_tiny.py"]
+_base_ = ["../_base_/6k_protocol.py", "../_base_/rtmdet_r_tiny.py"]
 
 model = dict(
     data_preprocessor=dict(
