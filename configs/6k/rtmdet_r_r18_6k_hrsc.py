@@ -9,8 +9,10 @@ model = dict(
     ),
     backbone=dict(_base_.resnet18, out_layers=("layer2", "layer3", "layer4")),
     neck=dict(in_channels=[128, 256, 512]),
-    # As published, boxes start with no size and only their IoU turns them: too slow for this time.
+    # As published, boxes start with no size and only their IoU turns them, which is slow to learn.
     bbox_head=dict(
-        exp_on_reg=True, loss_angle=dict(_delete_=True, type="mmdet.L1Loss", loss_weight=0.5)
+        exp_on_reg=True,
+        angle_coder=dict(type="BatchedPSCCoder", angle_version="le90", dual_freq=False, thr_mod=0),
+        loss_angle=dict(_delete_=True, type="mmdet.L1Loss", loss_weight=0.5),
     ),
 )

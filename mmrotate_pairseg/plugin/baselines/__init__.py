@@ -1,5 +1,6 @@
 """What the paper's baselines need beyond mmdet and mmrotate."""
 
+from .angle_coder import BatchedPSCCoder
 from .iou_loss import PortableIoULoss
 from .rdfpn import (
     AngleRuleOverlaps,
@@ -12,6 +13,7 @@ from .ssd import ShipSSDHead
 
 __all__ = [
     "AngleRuleOverlaps",
+    "BatchedPSCCoder",
     "DenseFPN",
     "MultiAngleAnchorGenerator",
     "MultiShapeRoIExtractor",
