@@ -14,8 +14,8 @@ from mmrotate_pairseg.stack.configs import configs_folder, named_configs
 PAGE, INDEX = Path("docs/leaderboard.md"), Path("model-index.yml")
 # In a page, the table of a suite or of TABLES stands between <!-- NAME --> and <!-- end -->.
 _SLOT = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-_PROTOCOLS = ("6k", "15m", "full")
-_OF_24K = dict(comparison=comparison, curves=curves)
+_PROTOCOLS = ("6k", "full")
+_OF_6K = dict(comparison=comparison, curves=curves)
 
 
 def model_index(suites, results):
@@ -79,8 +79,8 @@ def publish(root, suites, results):
         start, name, end = slot.groups()
         if name in suites:
             return start + suite_table(suites[name], results) + end
-        if name in _OF_24K:
-            return start + _OF_24K[name](suites["6k"], results) + end
+        if name in _OF_6K:
+            return start + _OF_6K[name](suites["6k"], results) + end
         return start + TABLES[name](results) + end
 
     for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:

@@ -11,7 +11,11 @@ from mmrotate.registry import DATASETS, MODELS
 
 from mmrotate_pairseg.geometry.overlaps import best_match
 from mmrotate_pairseg.labels.dataset import read_labels
-from mmrotate_pairseg.plugin.baselines import AngleRuleOverlaps, MultiAngleAnchorGenerator
+from mmrotate_pairseg.plugin.baselines import (
+    AngleRuleOverlaps,
+    BatchedPSCCoder,
+    MultiAngleAnchorGenerator,
+)
 from mmrotate_pairseg.plugin.engine.launch import build_runner
 from mmrotate_pairseg.plugin.evaluation import ShipMetric
 from mmrotate_pairseg.plugin.models import NearOverlaps
@@ -127,3 +131,12 @@ def test_the_angle_rule_zeroes_only_close_boxes_that_are_askew():
     same, askew, far = AngleRuleOverlaps(min_iou=0.5, max_turn=15)(ship, anchors)[0].tolist()
     assert (same, askew) == (pytest.approx(1, abs=1e-3), 0)
     assert 0.1 < far < 0.3
+
+
+def test_a_batch_of_angles_survives_its_code_which_has_no_jump_at_a_quarter_turn():
+    coder = BatchedPSCCoder("le90", dual_freq=False, thr_mod=0)
+    angles = torch.linspace(-1.57, 1.57, 12)[:, None]
+    codes = coder.encode(angles)
+    assert (codes[0] - codes[-1]).abs().max() < 0.01
+    decoded = coder.decode(codes.view(2, 6, 3), keepdim=True)
+    torch.testing.assert_close(decoded, angles.view(2, 6, 1))

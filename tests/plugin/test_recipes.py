@@ -76,7 +76,7 @@ def test_several_classes(train):
 
 
 def test_the_chip_stage_tightens_another_detectors_boxes(manual, pairseg):
-    pairseg("config", "oriented_rcnn_r18_15m_hrsc")
+    pairseg("config", "oriented_rcnn_r18_6k_hrsc")
     config = Config.fromfile("refined.py")
     data = dict(data_root="my_ships", split="val", merge="ship")
     config.merge_from_dict({"test_dataloader.dataset": data, "work_dir": "run"})

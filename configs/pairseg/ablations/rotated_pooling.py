@@ -7,7 +7,7 @@ model = dict(
             _delete_=True,
             type="RotatedSingleRoIExtractor",
             roi_layer=dict(type="RoIAlignRotated", output_size=7, sampling_ratio=2, clockwise=True),
-            out_channels=512,
+            out_channels=_base_.width,
             featmap_strides=[4],
         )
     )

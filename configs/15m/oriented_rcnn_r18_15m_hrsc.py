@@ -1,4 +1,0 @@
-_base_ = ["../_base_/15m_protocol.py", "../_base_/oriented_rcnn_r50.py"]
-
-
-model = _base_.narrow_fpn_rcnn
