@@ -16,7 +16,7 @@ from ..imagery.rasters import open_scene
 from ..imagery.scenes import Scene
 from ..model_folder import DEFAULT_MODEL
 from .decisions import Search
-from .limits import LimitedScene, Limits
+from .limits import LONGEST_SHIP, LimitedScene, Limits
 from .search import MAX_SCALE, MIN_SCALE, Progress, Searcher
 from .ships import Ships
 from .tiling import TILINGS
@@ -70,7 +70,9 @@ class ShipDetector:
         limit_threads(threads)
         self._limits = Limits(aoi, exclude, min_length, max_length, water_mask)
         self._model = model if isinstance(model, str) else Path(model)
-        self._searcher = Searcher(self._model, device, threads, TILINGS[tiling] if tiling else None)
+        longest = max(self._limits.longest, LONGEST_SHIP)  # a hull seen in part would pass as short
+        windows = TILINGS[tiling] if tiling else None
+        self._searcher = Searcher(self._model, device, threads, windows, longest)
         self.scale, self.radiometry = scale, radiometry
         self.bands = bands or self._searcher.bands
         self.classes, self.workers = self._searcher.classes, self._searcher.workers

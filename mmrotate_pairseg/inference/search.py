@@ -16,7 +16,7 @@ from .tiling import Look, Progress, Tiling, search_windows, without_doubles
 
 MIN_SCALE, MAX_SCALE = 0.01, 16
 _MAX_AUTOMATIC_SCALE = 3  # unless the model's test_cfg has a max_scale
-_LONGEST_METRES = 600  # well over any ship
+_LENGTH_ALLOWANCE = 1.2  # times the longest ship that is wanted
 # A scene that is shrunk this much, so that its longest ships fit, gets a closer look for boats:
 # those under this many of the shrunken pixels.
 _CLOSER_BELOW, _BOAT_LENGTH = 0.8, 80
@@ -44,11 +44,20 @@ class Runtime(Protocol):
 
 
 class Searcher:
-    """``classes``, ``score`` and ``bands`` are the model's; ``workers`` threads may share it."""
+    """``classes``, ``score`` and ``bands`` are the model's; ``workers`` threads may share it.
+
+    A georeferenced scene is not searched for ships much over ``longest_metres``.
+    """
 
     def __init__(
-        self, model: str | Path, device: str, threads: int | None, tiling: Tiling | None
+        self,
+        model: str | Path,
+        device: str,
+        threads: int | None,
+        tiling: Tiling | None,
+        longest_metres: float,
     ) -> None:
+        self._longest_metres = _LENGTH_ALLOWANCE * longest_metres
         self._runtime = _load(model, device, threads)
         self._tiling = tiling or self._runtime.tiling
         self.classes, self.score = self._runtime.classes, self._runtime.score
@@ -100,10 +109,10 @@ class Searcher:
     def _looks(self, scene: Scene, scale: float | None) -> list[Look]:
         """The look for all ships, and for a fine scene a closer one for its boats."""
         (x, y), metres = self.scales(scene, scale), _pixel_metres(scene)
-        if scale is not None or metres is None:
+        if metres is None:
             return [Look(scene, (x, y), math.inf)]
-        looks = [Look(scene, (x, y), _LONGEST_METRES * max(x / metres[0], y / metres[1]))]
-        if max(x, y) < _CLOSER_BELOW:
+        looks = [Look(scene, (x, y), self._longest_metres * max(x / metres[0], y / metres[1]))]
+        if scale is None and max(x, y) < _CLOSER_BELOW:
             closer = min(2, 1 / max(x, y))
             looks.append(Look(scene, (closer * x, closer * y), closer * _BOAT_LENGTH))
         return looks

@@ -63,6 +63,20 @@ def test_coarse_scenes_are_enlarged_as_far_as_their_model_allows(write_tiff, mod
     assert ShipDetector(model)(path).search.scale == pytest.approx([scale] * 2, rel=0.01)
 
 
+def test_choosing_the_default_scale_of_a_coarse_scene_changes_nothing(write_tiff):
+    image, _ = generate_harbour(5, (1280, 960), (34, 90), berths=30)
+    path = write_tiff(cv2.resize(image, (320, 240), interpolation=cv2.INTER_AREA), step=10)
+    default, chosen = (ShipDetector(scale=scale, score=0.3)(path) for scale in (None, 2.5))
+    assert len(default) > 3
+    assert_allclose(chosen.boxes, default.boxes)
+
+
+def test_a_raised_length_limit_widens_the_search(write_tiff):
+    image, boxes = generate_harbour(3, (1600, 1280), (700, 800), berths=3)
+    path = write_tiff(image[..., ::-1], step=10)
+    assert recall(boxes, ShipDetector("optical", 1, max_length=9000)(path)) >= 0.5
+
+
 def test_a_fine_scene_keeps_the_boats_that_shrinking_it_would_lose(detector, write_tiff):
     image, boats = generate_harbour(5, (640, 480), (34, 44), berths=10)
     path = write_tiff(image[..., ::-1], step=0.25)
