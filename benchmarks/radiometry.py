@@ -23,7 +23,7 @@ from mmrotate_pairseg.labels.dataset import read_labels
 from mmrotate_pairseg.model_folder import DEFAULT_MODEL
 
 OPEN_SEA_SHARE = 0.00009  # of the pixels that ships cover
-OPEN_SEA_SIDE = 2000  # at most, which leaves out pictures of large ships
+OPEN_SEA_SIDE = 4000  # at most, which leaves out pictures of large ships
 
 
 class Form(NamedTuple):

@@ -145,11 +145,17 @@ def blue_comes_first(planes: np.ndarray, bands: int) -> bool:
 
 
 def radar_tone(plane: np.ndarray, values: str) -> Tone:
-    """The sea's speckle at a fixed strength, unless sea or land would then be too bright."""
+    """The sea at about a tenth of white, unless land would then be too bright.
+
+    Smooth sea may be lighter. Sea that spreads more than one look's speckle (0.52 of its mean) has
+    spikes, and must be darker. Between those, a darker sea only dims the ships in a rough one.
+    """
     amplitude = _linear(plane, values)
     cells = Cells.of(amplitude)
     land = np.percentile(cells.mean, 90).item()
-    white = max(5 * cells.water, 32 * cells.noise, 2 * land)
+    spread = cells.noise / max(cells.water, 1e-30)
+    over_water = np.interp(spread, (0.125, 0.31, 0.55, 0.75, 3), (4, 10, 10, 24, 96)).item()
+    white = max(over_water * cells.water, 2 * land)
     white = _eight_bit_white(amplitude, white) or _clipping_level(amplitude, white) or white
     return Tone(values, 0, white)
 

@@ -96,7 +96,7 @@ def test_an_image_too_small_to_measure_spans_black_to_white(save, look):
     assert look(save(np.array([[0, 200, 1000]], "u2"))).rgb[0].tolist() == [[0, 51, 255]]
 
 
-@pytest.mark.parametrize(("looks", "sea"), [(1, 16.2), (4.4, 35)])
+@pytest.mark.parametrize(("looks", "sea"), [(1, 26.6), (4.4, 35)])
 @pytest.mark.parametrize(
     ("values", "store"),
     [
