@@ -124,7 +124,8 @@ def radar_values(plane: np.ndarray) -> str:
         return "power"
     # Speckle's skewness is twice its relative spread in power, and about equal to it in amplitude.
     spread = cells.deviation / np.abs(cells.mean).clip(1e-30)
-    calm = spread <= np.median(spread)
+    dark = cells.mean <= cells.water + abs(cells.water)  # land is skewed in amplitude too
+    calm = dark & (spread <= np.median(spread[dark]))
     skewed = np.median(cells.skewness[calm] / spread[calm]) > 1.35
     # Swell skews amplitude too, but then it spreads less, and calibrated water is over -30 dB.
     if skewed and (np.median(spread[calm]) > 0.33 or cells.water < 0.03):
@@ -152,7 +153,7 @@ def radar_tone(plane: np.ndarray, values: str) -> Tone:
     """
     amplitude = _linear(plane, values)
     cells = Cells.of(amplitude)
-    land = np.percentile(cells.mean, 90).item()
+    land = np.percentile(np.median(cells.pixels, axis=(1, 2)), 90).item()  # without its glints
     spread = cells.noise / max(cells.water, 1e-30)
     over_water = np.interp(spread, (0.125, 0.31, 0.55, 0.75, 3), (4, 10, 10, 24, 96)).item()
     white = max(over_water * cells.water, 2 * land)
@@ -201,10 +202,16 @@ def _speckled(plane: np.ndarray) -> bool:
     if _in_decibels(cells):
         return True
     change = np.abs(cells.pixels[:, 2:] - cells.pixels[:, :-2]).mean(axis=(1, 2))
-    roughness = change / np.abs(cells.mean).clip(1e-30)
     bright = cells.mean >= np.percentile(cells.mean, 75)
-    rough = min(np.percentile(roughness, 10), np.percentile(roughness[bright], 10)) > 0.13
-    return bool(rough and np.median(change / cells.deviation) > 0.64)
+
+    def least(variation: np.ndarray) -> float:
+        share = variation / np.abs(cells.mean).clip(1e-30)
+        return float(min(np.percentile(share, 10), np.percentile(share[bright], 10)))
+
+    offset = np.abs(cells.pixels - cells.mean[:, None, None]).mean(axis=(1, 2))
+    fine_grained = np.median(change / offset) > 0.84
+    # Speckle that was enlarged has coarser grains, but still spreads as no optical picture does.
+    return bool(least(change) > 0.13 and (fine_grained or least(cells.deviation) > 0.35))
 
 
 def _in_decibels(cells: Cells) -> bool:

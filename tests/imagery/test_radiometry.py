@@ -129,6 +129,21 @@ def test_spiky_sea_clutter_stays_dark(save, look, rng):
     assert np.percentile(look(save(clutter), None, "amplitude").rgb, 99) < 70
 
 
+def test_speckle_that_was_enlarged_is_still_radar(save, look, rng):
+    speckle = cv2.resize(rng.exponential(1, (100, 100)).astype("f4"), (600, 600))
+    assert look(save(speckle)).summary.startswith("SAR")
+
+
+def test_a_citys_glints_do_not_darken_the_radar_sea(save, look, radar, rng):
+    scene = radar()
+    scene[:, 200:] *= 3
+    city = scene.copy()
+    city[:, 200:] *= np.where(rng.random(city[:, 200:].shape) < 0.05, 40, 1)
+    plain, glinting = (look(save(values)) for values in (scene, city))
+    assert glinting.summary == plain.summary == "SAR amplitude, band 1"
+    assert_allclose(glinting.rgb[0, :, :200], plain.rgb[0, :, :200], atol=2)
+
+
 def test_one_band_that_is_taken_for_optical_names_the_option(save, look, radiance):
     assert "--radiometry" in look(save(radiance[0])).notes
     assert look(save(radiance)).notes == ""
