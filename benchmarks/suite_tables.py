@@ -25,7 +25,9 @@ _ANCHORS = {
     "Anchor recall": _percent("anchor_recall"),
     "Anchor IoU": _percent("anchor_iou"),
 }
-_COLUMNS = dict(shipped=_LATENCY, refined=_LATENCY, test_time=_ANCHORS, ablations=_ANCHORS)
+_COLUMNS = dict(
+    shipped=_LATENCY, refined=_LATENCY, test_time=_ANCHORS, ablations=_ANCHORS, controls={}
+)
 
 
 def suite_table(runs, results):

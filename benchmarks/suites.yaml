@@ -20,6 +20,29 @@
     faster_rcnn: {title: Faster R-CNN, config: faster_rcnn_r18_6k_hrsc}
     ssd512: {title: SSD, config: ssd512_r18_6k_hrsc}
 
+controls:
+  defaults: {data: HRSC2016 val, split: val, timed: false}
+  runs:
+    rtmdet_r:
+      title: RTMDet-R with a plain angle, at 3,200 images
+      config: rtmdet_r_r18_6k_hrsc
+      options:
+        train_cfg.max_iters: 800
+        model.bbox_head.angle_coder: {_delete_: true, type: PseudoAngleCoder}
+    rdfpn:
+      title: R-DFPN with published anchors and envelope deltas, at 1,600 images
+      config: rdfpn_r18_6k_hrsc
+      options:
+        train_cfg.max_iters: 400
+        model.rpn_head.anchor_generator.base_sizes: [19, 56, 94, 131, 188]
+        model.roi_head.bbox_head.with_pose: false
+        model.roi_head.bbox_head.bbox_coder:
+          _delete_: true
+          type: EnvelopeCoder
+          angle_version: le90
+          edge_swap: true
+          target_stds: [0.1, 0.1, 0.2, 0.2, 0.2]
+
 full:
   defaults: {data: HRSC2016 (351 test images), split: test}
   runs:
