@@ -158,6 +158,8 @@ def radar_tone(plane: np.ndarray, values: str) -> Tone:
     over_water = np.interp(spread, (0.125, 0.31, 0.55, 0.75, 3), (4, 10, 10, 24, 96)).item()
     white = max(over_water * cells.water, 2 * land)
     white = _eight_bit_white(amplitude, white) or _clipping_level(amplitude, white) or white
+    if white < 1.8 * cells.water:  # the flat top of a smooth sea's own highest crest
+        white = over_water * cells.water
     return Tone(values, 0, white)
 
 
@@ -171,7 +173,8 @@ def optical_tone(planes: np.ndarray) -> Tone:
     if white := _eight_bit_white(planes, max(top, 4 * water)):
         return Tone("counts", 0, white)
     # Only land shows how much of the water's level is haze or an offset, which can be taken off.
-    least = np.interp(np.mean(highlights > 0), (0.05, 0.25), (4, 1.5)).item() * water
+    land = np.mean(highlights > max(cells.water + 5 * cells.noise, 0))  # not the water's own grain
+    least = np.interp(land, (0.05, 0.25), (4, 1.5)).item() * water
     span = max(min(top, (top - water) / 0.75), least, 20 * cells.noise)
     black = min(max(0, water - span / 4), water - span / 100)
     return Tone("counts", black, black + span, soft=True)

@@ -124,6 +124,12 @@ def test_radar_that_was_clipped_keeps_its_white(save, look, radar, sea):
     assert_allclose(look(save(levels / 70)).rgb[0], levels, atol=1)
 
 
+def test_a_flat_crest_of_smooth_radar_sea_is_not_white(save, look, rng):
+    sea = rng.normal(100, 5, (400, 400)).astype("f4")
+    sea[50:52, 50:52] = 135
+    assert look(save(sea), None, "amplitude").rgb.mean() < 70
+
+
 def test_spiky_sea_clutter_stays_dark(save, look, rng):
     clutter = rng.gamma(0.4, 1, (400, 400)).astype("f4")
     assert np.percentile(look(save(clutter), None, "amplitude").rgb, 99) < 70
@@ -142,6 +148,11 @@ def test_a_citys_glints_do_not_darken_the_radar_sea(save, look, radar, rng):
     plain, glinting = (look(save(values)) for values in (scene, city))
     assert glinting.summary == plain.summary == "SAR amplitude, band 1"
     assert_allclose(glinting.rgb[0, :, :200], plain.rgb[0, :, :200], atol=2)
+
+
+def test_grainy_open_sea_is_not_stretched_as_land_is(save, look, rng):
+    sea = rng.normal(1000, 80, (400, 400)).astype("f4")
+    assert_allclose(look(save(sea)).rgb[0], sea * 255 / 4000, atol=2)
 
 
 def test_one_band_that_is_taken_for_optical_names_the_option(save, look, radiance):
