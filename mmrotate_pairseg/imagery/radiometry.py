@@ -5,6 +5,7 @@ amplitude with the sea at about a tenth of white. Every measure here is a percen
 of a sample, so that cloud, fill and a few bright hulls do not move it.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -171,7 +172,8 @@ def optical_tone(planes: np.ndarray) -> Tone:
     highlights = _highlights(grey)
     top = 1.1 * np.percentile(highlights, 98).item()
     if white := _eight_bit_white(planes, max(top, 4 * water)):
-        return Tone("counts", 0, white)
+        black = _eight_bit_black(planes, white, water)
+        return Tone("counts", black, black + white)
     # Only land shows how much of the water's level is haze or an offset, which can be taken off.
     land = np.mean(highlights > max(cells.water + 5 * cells.noise, 0))  # not the water's own grain
     least = np.interp(land, (0.05, 0.25), (4, 1.5)).item() * water
@@ -259,3 +261,16 @@ def _eight_bit_white(values: np.ndarray, estimate: float) -> float | None:
     if step == 1:  # any sensor counts in ones
         return white if levels[-1] == 255 else None
     return white if np.median(common) < white and estimate / 5 < white < estimate * 20 else None
+
+
+def _eight_bit_black(values: np.ndarray, span: float, water: float) -> float:
+    """What was added to an 8-bit picture whose 255 steps now cover ``span``.
+
+    An offset shows as values past either end, or between the steps that start from zero.
+    """
+    finite, step = values[np.isfinite(values)], span / 255
+    low, high = finite.min().item(), finite.max().item()
+    in_step = abs(math.remainder(low, step)) < step / 5
+    if high - low > span + step or (in_step and low >= 0 and high < span + step):
+        return 0
+    return min(max(water - span / 4, high - span, 0), low)

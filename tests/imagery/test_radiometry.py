@@ -15,6 +15,20 @@ def test_an_8_bit_picture_in_a_wider_type_comes_back_as_it_was(save, look, rgb, 
     assert_array_equal(look(save(rgb.astype(dtype) * gain)).rgb, rgb)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "gain", "offset"), [("u2", 12, 1000), ("u2", 10, 1000), ("f4", 2 / 255, -1)]
+)
+def test_an_8_bit_picture_with_an_offset_comes_back_as_it_was(save, look, rgb, dtype, gain, offset):
+    rgb = rgb.copy()
+    rgb[:, 300:310, 300:320], rgb[:, 310:320, 300:320] = 255, 0
+    assert_array_equal(look(save(rgb.astype(dtype) * gain + offset)).rgb, rgb)
+
+
+def test_an_offset_does_not_wash_out_an_8_bit_picture_of_open_sea(save, look, rng):
+    sea = rng.normal(64, 4, (3, 300, 300)).round().astype("u2")
+    assert_allclose(look(save(sea * 12 + 1000)).rgb, sea, atol=2)
+
+
 def test_deep_pixels_give_the_ships_of_the_8_bit_picture(save, radiance, harbour):
     ships = ShipDetector("optical")(save((radiance * 11).astype("u2")))
     distances = np.linalg.norm(ships.boxes[:, None, :2] - harbour[1][:, :2], axis=2)
