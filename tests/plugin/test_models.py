@@ -5,7 +5,11 @@ import torch
 from mmrotate.structures import RotatedBoxes
 from numpy.testing import assert_allclose
 
-from mmrotate_pairseg.plugin.models import EnvelopeCoder, HorizontalEnvelopeRoIExtractor
+from mmrotate_pairseg.plugin.models import (
+    EnvelopeCoder,
+    HorizontalEnvelopeRoIExtractor,
+    TimmBackbone,
+)
 from mmrotate_pairseg.plugin.models.seg_anchors import balanced_cross_entropy
 
 BOTH = ("pairseg_r18_smoke", "quad_thin_mixed")
@@ -42,6 +46,13 @@ def test_the_tensor_mode_needs_no_samples_and_keeps_the_gradients(build, name):
     assert maps.shape == ((2, 12, 16, 24) if "quad" in name else (2, 4, 64, 96))
     assert maps.requires_grad
     assert any(output.shape[-1] == 5 for output in outputs)
+
+
+@pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last])
+def test_the_backbone_keeps_the_memory_layout_of_its_images(layout):
+    backbone = TimmBackbone("resnet18", ["layer1"], pretrained=False)
+    (level,) = backbone(torch.randn(2, 3, 32, 32).contiguous(memory_format=layout))
+    assert level.is_contiguous(memory_format=layout)
 
 
 def odd_maps(kind, shape):

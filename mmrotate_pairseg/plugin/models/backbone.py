@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import timm
+import torch
 from mmengine.model import BaseModule
 from mmrotate.registry import MODELS
 from timm.models import create_feature_extractor
@@ -48,4 +49,9 @@ class TimmBackbone(BaseModule):
         return self
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.net(images).values())
+        """Convolutions are quicker with channels last, but mmcv's pooling ops misread that layout.
+
+        So the outputs are laid out as the images were.
+        """
+        levels = self.net(images.contiguous(memory_format=torch.channels_last)).values()
+        return tuple(level.contiguous() if images.is_contiguous() else level for level in levels)
