@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 from machine import commit, describe_machine, peak_megabytes
 from mmengine import Config
+from mmengine.hooks import Hook
 from mmengine.runner import find_latest_checkpoint
 from runs import Run
 from timing import in_turn
@@ -19,6 +20,15 @@ from mmrotate_pairseg.plugin.engine.timed import spent
 from mmrotate_pairseg.stack.configs import named_configs
 
 _TIMED_IMAGES, _COUNTED_IMAGES, _LARGE_BATCH = 24, 6, 16
+
+
+class RepeatValidationHook(Hook):
+    """A checkpoint is saved before its step's validation, so a resumed run lacks that score."""
+
+    def before_train(self, runner):
+        loop = runner.train_loop
+        if loop.iter and (loop.iter % loop.val_interval == 0 or loop.iter == loop.max_iters):
+            runner.val_loop.run()
 
 
 def train(run, work_dir):
@@ -33,6 +43,8 @@ def train(run, work_dir):
     if find_latest_checkpoint(config.work_dir):
         config.load_from, config.resume = None, True
     started_at, runner = commit(), build_runner(config)
+    if run.curve:
+        runner.register_hook(RepeatValidationHook())
     runner.train()
     training = dict(config=run.after or run.config, commit=started_at, seed=runner.seed)
     budget = {key: value for key, value in config.train_cfg.items() if key != "val_interval"}

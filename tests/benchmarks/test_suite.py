@@ -37,6 +37,7 @@ def test_a_suite_stops_at_its_deadline_goes_on_past_a_failure_and_is_published(
     few = {"train_cfg.max_iters": 2, "val_dataloader.dataset.images": 1}
     runs = dict(good=dict(title="Good"), bad=dict(title="Bad", options={"model.type": "Nothing"}))
     defaults = dict(config="pairseg_r18_smoke", data="generated", split="val", options=few)
+    defaults["curve"] = True
     (tmp_path / "suites.yaml").write_text(
         yaml.safe_dump({"6k": dict(defaults=defaults, runs=runs)})
     )
@@ -50,6 +51,12 @@ def test_a_suite_stops_at_its_deadline_goes_on_past_a_failure_and_is_published(
     assert 11e6 < record["parameters"] < 14e6  # ResNet-18 has 11.2 million
     assert record["flops"] > 1.4e9  # which is ResNet-18's share at 160 by 128
     assert "done" not in script("suite.py", "6k", *places, "--only", "good")
+
+    trained = tmp_path / "work_dirs/suites/6k-good/trained.json"
+    trained.unlink()  # as if stopped after the last checkpoint
+    (tmp_path / "results/6k-good.json").unlink()
+    script("suite.py", "6k", *places, "--only", "good")
+    assert json.loads(trained.read_text())["training"]["curve"] == record["training"]["curve"]
 
     (tmp_path / "docs").mkdir()
     (tmp_path / PAGE).write_text("<!-- 6k -->\n<!-- end -->\n<!-- comparison -->\n<!-- end -->")
