@@ -1,7 +1,7 @@
 Collections:
 - Name: mmrotate_pairseg shipped
   README: docs/leaderboard.md
-- Name: mmrotate_pairseg 15m
+- Name: mmrotate_pairseg 6k
   README: docs/leaderboard.md
 Models:
 - Name: shipped-general
@@ -58,14 +58,14 @@ Models:
     Metrics:
       AP50: 96.1
       AP50_95: 55.3
-- Name: 15m-quad
-  In Collection: mmrotate_pairseg 15m
-  Config: configs/15m/quad_r18_15m_hrsc.py
+- Name: 6k-quad
+  In Collection: mmrotate_pairseg 6k
+  Config: configs/6k/quad_r18_6k_hrsc.py
   Metadata:
     Parameters: 15756306
-    FLOPs: 12320670080
+    FLOPs: 11398440320
     inference time (ms/im):
-    - value: 179.8
+    - value: 142.4
       hardware: AMD EPYC
       backend: PyTorch
       batch size: 1
@@ -74,16 +74,16 @@ Models:
   - Task: Oriented Object Detection
     Dataset: HRSC2016 val
     Metrics:
-      AP50: 87.2
-      AP50_95: 61.6
-- Name: 15m-pairseg
-  In Collection: mmrotate_pairseg 15m
-  Config: configs/15m/pairseg_r18_15m_hrsc.py
+      AP50: 94.1
+      AP50_95: 71.2
+- Name: 6k-pairseg
+  In Collection: mmrotate_pairseg 6k
+  Config: configs/6k/pairseg_r18_6k_hrsc.py
   Metadata:
     Parameters: 12557743
-    FLOPs: 9731807573
+    FLOPs: 9748575573
     inference time (ms/im):
-    - value: 126.6
+    - value: 128.6
       hardware: AMD EPYC
       backend: PyTorch
       batch size: 1
@@ -92,16 +92,16 @@ Models:
   - Task: Oriented Object Detection
     Dataset: HRSC2016 val
     Metrics:
-      AP50: 44.4
-      AP50_95: 18.8
-- Name: 15m-oriented_rcnn
-  In Collection: mmrotate_pairseg 15m
-  Config: configs/15m/oriented_rcnn_r18_15m_hrsc.py
+      AP50: 80.1
+      AP50_95: 45.5
+- Name: 6k-oriented_rcnn
+  In Collection: mmrotate_pairseg 6k
+  Config: configs/6k/oriented_rcnn_r18_6k_hrsc.py
   Metadata:
     Parameters: 11997692
     FLOPs: 8928988032
     inference time (ms/im):
-    - value: 184.6
+    - value: 213.3
       hardware: AMD EPYC
       backend: PyTorch
       batch size: 1
@@ -110,16 +110,16 @@ Models:
   - Task: Oriented Object Detection
     Dataset: HRSC2016 val
     Metrics:
-      AP50: 77.9
-      AP50_95: 41.1
-- Name: 15m-rtmdet_r
-  In Collection: mmrotate_pairseg 15m
-  Config: configs/15m/rtmdet_r_r18_15m_hrsc.py
+      AP50: 91.9
+      AP50_95: 60.6
+- Name: 6k-rtmdet_r
+  In Collection: mmrotate_pairseg 6k
+  Config: configs/6k/rtmdet_r_r18_6k_hrsc.py
   Metadata:
-    Parameters: 15137298
-    FLOPs: 11196580134
+    Parameters: 15137880
+    FLOPs: 11197417529
     inference time (ms/im):
-    - value: 172.9
+    - value: 118.7
       hardware: AMD EPYC
       backend: PyTorch
       batch size: 1
@@ -128,16 +128,52 @@ Models:
   - Task: Oriented Object Detection
     Dataset: HRSC2016 val
     Metrics:
-      AP50: 10.3
-      AP50_95: 1.9
-- Name: 15m-faster_rcnn
-  In Collection: mmrotate_pairseg 15m
-  Config: configs/15m/faster_rcnn_r18_15m_hrsc.py
+      AP50: 88.9
+      AP50_95: 47.6
+- Name: 6k-rotated_faster_rcnn
+  In Collection: mmrotate_pairseg 6k
+  Config: configs/6k/rotated_faster_rcnn_r18_6k_hrsc.py
+  Metadata:
+    Parameters: 11997398
+    FLOPs: 8923880064
+    inference time (ms/im):
+    - value: 245.3
+      hardware: AMD EPYC
+      backend: PyTorch
+      batch size: 1
+      mode: FP32
+  Results:
+  - Task: Oriented Object Detection
+    Dataset: HRSC2016 val
+    Metrics:
+      AP50: 77.3
+      AP50_95: 35.7
+- Name: 6k-rdfpn
+  In Collection: mmrotate_pairseg 6k
+  Config: configs/6k/rdfpn_r18_6k_hrsc.py
+  Metadata:
+    Parameters: 13601599
+    FLOPs: 11047250602
+    inference time (ms/im):
+    - value: 301.1
+      hardware: AMD EPYC
+      backend: PyTorch
+      batch size: 1
+      mode: FP32
+  Results:
+  - Task: Oriented Object Detection
+    Dataset: HRSC2016 val
+    Metrics:
+      AP50: 86.7
+      AP50_95: 49.4
+- Name: 6k-faster_rcnn
+  In Collection: mmrotate_pairseg 6k
+  Config: configs/6k/faster_rcnn_r18_6k_hrsc.py
   Metadata:
     Parameters: 3586115
     FLOPs: 6174556800
     inference time (ms/im):
-    - value: 139.5
+    - value: 127.5
       hardware: AMD EPYC
       backend: PyTorch
       batch size: 1
@@ -146,16 +182,16 @@ Models:
   - Task: Oriented Object Detection
     Dataset: HRSC2016 val
     Metrics:
-      AP50: 3.9
-      AP50_95: 0.7
-- Name: 15m-ssd512
-  In Collection: mmrotate_pairseg 15m
-  Config: configs/15m/ssd512_r18_15m_hrsc.py
+      AP50: 5.1
+      AP50_95: 1.1
+- Name: 6k-ssd512
+  In Collection: mmrotate_pairseg 6k
+  Config: configs/6k/ssd512_r18_6k_hrsc.py
   Metadata:
     Parameters: 13074840
     FLOPs: 7940359509
     inference time (ms/im):
-    - value: 105.3
+    - value: 98.4
       hardware: AMD EPYC
       backend: PyTorch
       batch size: 1
@@ -164,41 +200,5 @@ Models:
   - Task: Oriented Object Detection
     Dataset: HRSC2016 val
     Metrics:
-      AP50: 0.9
-      AP50_95: 0.1
-- Name: 15m-rdfpn
-  In Collection: mmrotate_pairseg 15m
-  Config: configs/15m/rdfpn_r18_15m_hrsc.py
-  Metadata:
-    Parameters: 13609139
-    FLOPs: 11071236010
-    inference time (ms/im):
-    - value: 310.7
-      hardware: AMD EPYC
-      backend: PyTorch
-      batch size: 1
-      mode: FP32
-  Results:
-  - Task: Oriented Object Detection
-    Dataset: HRSC2016 val
-    Metrics:
-      AP50: 7.6
-      AP50_95: 1.4
-- Name: 15m-quad_half_time
-  In Collection: mmrotate_pairseg 15m
-  Config: configs/15m/quad_r18_15m_hrsc.py
-  Metadata:
-    Parameters: 15756306
-    FLOPs: 14280408320
-    inference time (ms/im):
-    - value: 203.9
-      hardware: AMD EPYC
-      backend: PyTorch
-      batch size: 1
-      mode: FP32
-  Results:
-  - Task: Oriented Object Detection
-    Dataset: HRSC2016 val
-    Metrics:
-      AP50: 75.1
-      AP50_95: 43.8
+      AP50: 2.3
+      AP50_95: 0.4
